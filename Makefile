@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 # it each of the many processes that Agnus and its tests start would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint
+.PHONY: run test lint bench chaos
 
 run: $(INSTALLED)
 	exec $(BIN)/agnus up --demo $(ARGS)
@@ -19,6 +19,12 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python -m tests.bench.load $(ARGS)
+
+chaos: $(INSTALLED)
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 $(INSTALLED): pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --no-compile --disable-pip-version-check --editable '.[dev]'
