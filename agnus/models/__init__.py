@@ -1,3 +1,4 @@
+from agnus.models.allowance import Allowance
 from agnus.models.api_key import ApiKey, Role
 from agnus.models.audit_event import AuditEvent, AuditName
 from agnus.models.connection import Connection
@@ -9,6 +10,7 @@ from agnus.models.secret_digest import SecretDigest
 from agnus.models.spending import DeadEndpoint, Spending
 
 __all__ = [
+    "Allowance",
     "ApiKey",
     "AuditEvent",
     "AuditName",

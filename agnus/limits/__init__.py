@@ -1,0 +1,1 @@
+"""Limits that hold across all processes, because their counts are in PostgreSQL."""

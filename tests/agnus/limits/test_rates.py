@@ -1,0 +1,63 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from agnus.jobs.lease import briefly_connected
+from agnus.limits import rates
+from agnus.models import Allowance
+
+pytestmark = pytest.mark.django_db
+
+
+def take(name="key", cost=1):
+    return rates.take(name, limit=3, seconds=3000, cost=cost)
+
+
+def let_pass(seconds):
+    Allowance.objects.update(full_at=F("full_at") - timedelta(seconds=seconds))
+
+
+def test_the_whole_limit_is_given_at_once_and_then_the_wait_for_one_more():
+    assert [take() for _ in range(4)] == [0, 0, 0, pytest.approx(1000, abs=60)]
+    assert take("another") == 0
+
+
+def test_a_refusal_spends_nothing():
+    take(cost=2)
+    assert take(cost=2) > 0
+    assert take() == 0
+
+
+def test_it_is_earned_back_steadily_and_never_past_the_limit():
+    take(cost=3)
+    let_pass(1000)
+    assert [take() == 0 for _ in range(2)] == [True, False]
+    let_pass(100_000)
+    assert [take() == 0 for _ in range(4)] == [True, True, True, False]
+
+
+def test_a_forgotten_allowance_is_full():
+    take(cost=3)
+    rates.forget("key")
+    assert take(cost=3) == 0
+
+
+def test_a_cost_that_could_never_be_met_is_an_error():
+    with pytest.raises(ValueError, match="can never give 4"):
+        take(cost=4)
+
+
+def test_only_full_allowances_are_dropped():
+    take("refilled"), take("spent", cost=3)
+    let_pass(1500)
+    rates.drop_full()
+    assert [each.name for each in Allowance.objects.all()] == ["spent"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_connections_get_the_limit_between_them():
+    with ThreadPoolExecutor(8) as pool:
+        waits = list(pool.map(briefly_connected()(lambda _: take()), range(24)))
+    assert waits.count(0) == 3
