@@ -16,6 +16,7 @@ app.add_defaults(
         "task_publish_retry": False,
         # A reserved message would wait here while another worker stands idle.
         "worker_prefetch_multiplier": 1,
+        "worker_disable_prefetch": True,
         "worker_hijack_root_logger": False,
         "worker_enable_remote_control": False,
     }

@@ -76,5 +76,5 @@ def _queue(repository: Repository, **values: object) -> Review:
     if repository.effective_mode is Mode.OFF:
         raise Conflict(f"Reviews of {repository} are turned off. Change its mode in admin.")
     review = Review.objects.create(repository=repository, **values)
-    enqueue(REVIEW_JOB, Queue.REVIEWS, review_id=str(review.pk))
+    enqueue(REVIEW_JOB, Queue.REVIEWS, lane=f"repository:{repository.pk}", review_id=str(review.pk))
     return review

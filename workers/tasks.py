@@ -4,7 +4,7 @@ from django.db import connection
 
 from agnus.celery import app
 from agnus.jobs.queueing import RUN_JOB_TASK
-from agnus.jobs.running import run_job
+from agnus.jobs.running import take_turn
 from agnus.jobs.sweeper import sweep
 from reviews.analysers.secrets import mask_secrets
 from workers.schedule import SWEEP_TASK, start_due_jobs
@@ -16,7 +16,7 @@ register_jobs()
 @app.task(name=RUN_JOB_TASK)
 def run_job_task(job_id: int) -> None:
     try:
-        run_job(job_id, mask_secrets)
+        take_turn(job_id, mask_secrets)
     finally:
         connection.close()
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Self
-from uuid import uuid4
 
 from django.conf import settings
 from django.db import DatabaseError, IntegrityError, connection, transaction
@@ -15,6 +14,7 @@ from django.db.models import Expression, QuerySet
 from django.db.models.functions import Now
 
 from agnus.errors import TryLater
+from agnus.jobs.turns import claim_job
 from agnus.models import Job
 
 logger = logging.getLogger(__name__)
@@ -37,11 +37,7 @@ class Lease:
 
     @classmethod
     def claim(cls, job_id: int, time_limit: int) -> Self | None:
-        token = uuid4()
-        # A job may be announced many times; only one of the racing updates finds it queued.
-        due = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, run_after__lte=Now())
-        due.update(state=Job.State.RUNNING, lease_token=token, lease_expires_at=_expiry(), lock="")
-        job = Job.objects.filter(pk=job_id, lease_token=token).first()
+        job = claim_job(job_id)
         return cls(job, time_limit) if job else None
 
     def held(self) -> QuerySet[Job]:

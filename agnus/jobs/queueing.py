@@ -20,12 +20,18 @@ _IMPATIENT = {"max_retries": 0, "socket_timeout": 1, "socket_connect_timeout": 1
 
 
 def enqueue(
-    name: str, queue: Queue, *, key: str = "", delay: timedelta | None = None, **arguments: object
+    name: str,
+    queue: Queue,
+    *,
+    key: str = "",
+    lane: str = "",
+    delay: timedelta | None = None,
+    **arguments: object,
 ) -> Job:
     """Store a job in the caller's transaction. A key that was used before adds nothing."""
-    values = {"name": name, "queue": queue, "arguments": arguments, "dispatched_at": Now()}
-    if delay:  # the sweeper dispatches it when it is due
-        values |= {"run_after": Now() + delay, "dispatched_at": None}
+    values: dict[str, object] = {"name": name, "queue": queue, "lane": lane, "arguments": arguments}
+    # The sweeper dispatches a delayed job when it is due.
+    values |= {"run_after": Now() + delay} if delay else {"dispatched_at": Now()}
     if key:
         job, created = Job.objects.get_or_create(key=key, defaults=values)
     else:
@@ -43,6 +49,23 @@ def dispatch(jobs: list[tuple[int, str]]) -> None:
                 app.send_task(RUN_JOB_TASK, args=[job_id], queue=str(queue), connection=broker)
     except (OperationalError, RedisError) as error:
         logger.warning("Redis did not take %d job(s); they stay queued: %s", len(jobs), error)
+
+
+def announce_next_in_lane(ended: Job) -> None:
+    """Messages that came while the lane was full were spent without starting a job."""
+    waiting = Job.objects.filter(state=Job.State.QUEUED, lane=ended.lane, run_after__lte=Now())
+    if ended.lane and (job := waiting.order_by("run_after").values_list("pk", "queue").first()):
+        dispatch([job])
+
+
+def queues_with_messages() -> list[Queue]:
+    """All of them, if Redis is down: sending more would not help then either."""
+    try:
+        with app.connection_for_write(transport_options=_IMPATIENT) as broker:
+            declare = broker.default_channel.queue_declare
+            return [queue for queue in Queue if declare(str(queue)).message_count]
+    except (OperationalError, RedisError):
+        return list(Queue)
 
 
 def retry_failed(jobs: QuerySet[Job]) -> int:

@@ -2,6 +2,7 @@
 
 import logging
 import random
+import time
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -11,9 +12,12 @@ from django.db.models.functions import Now
 
 from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import ForgeRefused
+from agnus.jobs.context import working_for
 from agnus.jobs.kinds import KINDS
 from agnus.jobs.lease import Lease, LeaseLost, Postponed, release_connection
+from agnus.jobs.queueing import announce_next_in_lane
 from agnus.jobs.solitude import Room
+from agnus.jobs.turns import ALONE_AFTER_LOST_LEASES, claim_next
 from agnus.models import Job
 
 logger = logging.getLogger(__name__)
@@ -21,26 +25,45 @@ logger = logging.getLogger(__name__)
 MAX_FAILURES = 8
 MAX_POSTPONEMENTS = 50
 MAX_WAIT_SECONDS = 2 * 3600
-ALONE_AFTER_LOST_LEASES = 2
+
+Mask = Callable[[str], str]  # cleans a job's words before they are stored
 
 _room = Room()
 
 
-def run_job(job_id: int, mask: Callable[[str], str]) -> None:
-    """Run it if it is due and nobody else has it. `mask` cleans error text before it is stored."""
-    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).first()
-    # An unknown kind comes from a newer release, whose workers will take it.
-    if job is None or job.name not in KINDS:
+def take_turn(announced_id: int, mask: Mask) -> None:
+    """Answer a message: it wakes a thread for its job's queue, where another job may be next."""
+    announced = Job.objects.filter(pk=announced_id).first()
+    if announced is None:
         return
-    kind = KINDS[job.name]
+    if announced.state == Job.State.QUEUED and announced.lost_leases >= ALONE_AFTER_LOST_LEASES:
+        run_job(announced_id, mask)
+        return
+    release_connection()
+    with _room.shared():
+        if job := claim_next(announced.queue):
+            _run(Lease(job, KINDS[job.name].time_limit), mask)
+
+
+def run_job(job_id: int, mask: Mask) -> None:
+    """Run this very job, if it is due and nobody else has it."""
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, name__in=KINDS).first()
+    if job is None:
+        return
+    time_limit = KINDS[job.name].time_limit
     release_connection()
     suspect = job.lost_leases >= ALONE_AFTER_LOST_LEASES
-    with _room.alone(patience=kind.time_limit) if suspect else _room.shared():
-        if not (lease := Lease.claim(job_id, kind.time_limit)):
-            return
+    with _room.alone(patience=time_limit) if suspect else _room.shared():
+        if lease := Lease.claim(job_id, time_limit):
+            _run(lease, mask)
+
+
+def _run(lease: Lease, mask: Mask) -> None:
+    job, began = lease.job, time.monotonic()
+    with working_for(job):
         try:
             with lease.renewed():
-                outcome = kind.run(lease, **job.arguments)
+                outcome = KINDS[job.name].run(lease, **job.arguments)
         except LeaseLost:
             logger.warning("%s lost its lease, and stopped.", job)
         except Exception as error:
@@ -53,6 +76,10 @@ def run_job(job_id: int, mask: Callable[[str], str]) -> None:
             lease.held().update(
                 state=Job.State.DONE, outcome=mask(outcome or ""), finished_at=Now()
             )
+            # Scheduled jobs, which have no arguments, would fill an idle installation's log.
+            level = logging.INFO if job.arguments else logging.DEBUG
+            logger.log(level, "%s done in %.1f s.", job, time.monotonic() - began)
+    announce_next_in_lane(job)
 
 
 def _after_error(lease: Lease, error: Exception, text: str) -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.db.models.functions import Now
 
-from agnus.jobs.queueing import dispatch
+from agnus.jobs.queueing import dispatch, queues_with_messages
 from agnus.jobs.running import fail
 from agnus.models import Job
 
@@ -32,11 +32,18 @@ def _take_back_lost_leases() -> None:
 
 def _dispatch_due() -> None:
     long_ago = Now() - timedelta(seconds=settings.JOB_LEASE_SECONDS)
-    unannounced = Q(dispatched_at=None) | Q(dispatched_at__lt=long_ago)
+    due = Job.objects.filter(state=Job.State.QUEUED, run_after__lte=Now())
+    unannounced, forgotten = Q(dispatched_at=None), Q(dispatched_at__lt=long_ago)
+    if due.filter(forgotten).exists():
+        # While workers are down or behind, announcing the backlog again would only fill Redis.
+        unannounced |= forgotten & ~Q(queue__in=queues_with_messages())
     with transaction.atomic():
-        due = Job.objects.filter(unannounced, state=Job.State.QUEUED, run_after__lte=Now())
         # Two sweepers each take their own rows.
-        taken = due.select_for_update(skip_locked=True).order_by("run_after")[:BATCH]
+        taken = (
+            due.filter(unannounced)
+            .select_for_update(skip_locked=True)
+            .order_by("run_after")[:BATCH]
+        )
         jobs = list(taken.values_list("pk", "queue"))
         Job.objects.filter(pk__in=[pk for pk, _ in jobs]).update(dispatched_at=Now())
     if jobs:

@@ -14,9 +14,9 @@ def failures():
 def job_that(db, monkeypatch, failures):
     """Queues a job that calls this function with its lease."""
 
-    def queue(run, **options):
+    def queue(run, lane="", **options):
         kind = JobKind(name=f"job-{len(KINDS)}", run=run, on_failure=failures.append, **options)
         monkeypatch.setitem(KINDS, kind.name, kind)
-        return enqueue(kind.name, Queue.REVIEWS)
+        return enqueue(kind.name, Queue.REVIEWS, lane=lane)
 
     return queue

@@ -5,6 +5,7 @@ from django.db import transaction
 from redis import Redis
 
 from agnus.jobs import Lease, Queue, enqueue
+from agnus.jobs.running import run_job
 from agnus.jobs.sweeper import MAX_LOST_LEASES, sweep
 from agnus.models import Job
 from tests.agnus.jobs.steps import LONG_AGO, lose_lease
@@ -26,14 +27,27 @@ def test_a_job_is_announced_on_commit_and_once_for_its_key(announced):
     assert announced() == Job.objects.count() == 1
 
 
-def test_the_sweeper_announces_again_only_what_has_waited_long(announced):
+def test_the_sweeper_announces_again_only_what_redis_lost_long_ago(announced, redis_server):
     enqueue("job", Queue.REVIEWS)
+    Redis.from_url(redis_server.url).flushall()
     sweep()
-    assert announced() == 1
+    assert announced() == 0
     Job.objects.update(dispatched_at=LONG_AGO)
     sweep()
+    assert announced() == 1
+
+
+def test_a_backlog_that_redis_still_holds_is_not_announced_again(announced):
+    enqueue("job", Queue.REVIEWS)
+    Job.objects.update(dispatched_at=LONG_AGO)
     sweep()
-    assert announced() == 2
+    assert announced() == 1
+
+
+def test_a_job_that_ends_announces_the_next_in_its_lane(announced, job_that):
+    first, _ = job_that(print, lane="a"), job_that(print, lane="a")
+    run_job(first.pk, str)
+    assert announced() == 3
 
 
 @pytest.mark.parametrize("state", ["down", "hung"])
