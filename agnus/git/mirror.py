@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+import shutil
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -11,14 +13,16 @@ from filelock import FileLock, Timeout
 
 from agnus.diffs import Change, Tree, decode
 from agnus.errors import BadInput, TryLater
+from agnus.git import fetches
 from agnus.git.changes import open_change
 from agnus.git.log import Commit, commits_touching
 from agnus.git.objects import object_id
+from agnus.git.occupancy import occupied, vacant
 from agnus.git.process import Git, GitFailed
 from agnus.git.remote import Remote
 from agnus.git.trees import open_tree
 
-FETCH_TIMEOUT_SECONDS = 600
+KEEP_PULLS_DAYS = 14
 
 _HTTP_URL = re.compile(r"https?://[^\s/@]+(/\S*)?")
 _NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|^$")
@@ -38,6 +42,7 @@ class Mirror:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._ready = self.path / "agnus-ready"
+        self._fetched = self.path / "agnus-fetched"  # a file for each pull request, for its mtime
         self._git = Git(folder=self.path).with_environment(
             GIT_DIR=str(self.path),
             GIT_CONFIG_GLOBAL=os.devnull,
@@ -46,23 +51,54 @@ class Mirror:
             SSH_ASKPASS="",
         )
 
+    def in_use(self) -> AbstractContextManager[None]:
+        """No process removes or compacts the mirror during this block."""
+        return occupied(self.path)
+
+    def used_at(self) -> float:
+        return self.path.stat().st_mtime
+
+    def remove(self) -> bool:
+        """False if it is in use."""
+        with vacant(self.path) as unused:
+            if unused:
+                self._ready.unlink(missing_ok=True)  # first, in case we are killed halfway
+                shutil.rmtree(self.path)
+            return unused
+
+    def compact(self) -> None:
+        """Drop the pull requests that were not fetched lately, unless the mirror is in use."""
+        long_ago = time.time() - KEEP_PULLS_DAYS * 86400
+        with vacant(self.path) as unused:
+            old = [each for each in self._fetched.glob("*") if each.stat().st_mtime < long_ago]
+            if not (unused and old):
+                return
+            used_at = self.used_at()
+            for marker in old:
+                self._git.run("update-ref", "-d", _pull_ref(int(marker.name)))
+                marker.unlink()
+            self._git.run("gc", "--quiet", "--prune=now", timeout=fetches.TIMEOUT_SECONDS)
+            os.utime(self.path, (used_at, used_at))
+
     def fetch(self, remote: Remote, *, number: int, head_sha: str, base_ref: str) -> str:
         """Fetches a pull request and its base branch, and returns that branch's tip."""
-        head_sha = object_id(head_sha)
-        pull = f"+refs/pull/{number:d}/head:refs/pull/{number:d}/head"
-        tip = self._fetch(remote, base_ref, head_sha, pull)
-        if not self.has(head_sha):
-            raise TryLater(f"Commit {head_sha[:12]} has not reached pull request {number} yet.")
+        head_sha, pull = object_id(head_sha), _pull_ref(number)
+        with self.in_use():
+            tip = self._fetch(remote, base_ref, head_sha, f"+{pull}:{pull}")
+            self._fetched.mkdir(exist_ok=True)
+            (self._fetched / str(number)).touch()
+            if not self.has(head_sha):
+                raise TryLater(f"Commit {head_sha[:12]} has not reached pull request {number} yet.")
         return tip
 
     def fetch_branch(self, remote: Remote, branch: str) -> str | None:
         """Returns its tip, or None if there is no such branch, as in an empty repository."""
         ref = _branch_ref(branch)
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A new mirror must know which hash the repository uses before it can fetch.
-        rows = decode(self._call(remote, "ls-remote", ref)).splitlines()
-        sha = next((row.partition("\t")[0] for row in rows if row.endswith(f"\t{ref}")), None)
-        return self._fetch(remote, branch, object_id(sha)) if sha else None
+        with self.in_use():
+            # A new mirror must know which hash the repository uses before it can fetch.
+            rows = decode(self._call(remote, "ls-remote", ref)).splitlines()
+            sha = next((row.partition("\t")[0] for row in rows if row.endswith(f"\t{ref}")), None)
+            return self._fetch(remote, branch, object_id(sha)) if sha else None
 
     def has(self, sha: str) -> bool:
         commit = f"{object_id(sha)}^{{commit}}"
@@ -75,24 +111,33 @@ class Mirror:
         """The commit where the head left the base."""
         return self._git.ask("merge-base", object_id(base_sha), object_id(head_sha))
 
-    def change(self, base_sha: str, head_sha: str) -> AbstractContextManager[Change]:
+    @contextmanager
+    def change(self, base_sha: str, head_sha: str) -> Iterator[Change]:
         """What the head changed since it left the base."""
-        fork = self.fork(base_sha, head_sha)
-        if fork is None:
-            raise BadInput("The pull request shares no history with its base branch.")
-        return open_change(self._git, fork, head_sha)
+        with self.in_use():
+            fork = self.fork(base_sha, head_sha)
+            if fork is None:
+                raise BadInput("The pull request shares no history with its base branch.")
+            with open_change(self._git, fork, head_sha) as change:
+                yield change
 
-    def tree(self, sha: str) -> AbstractContextManager[Tree]:
-        return open_tree(self._git, sha)
+    @contextmanager
+    def tree(self, sha: str) -> Iterator[Tree]:
+        with self.in_use(), open_tree(self._git, sha) as tree:
+            yield tree
 
     def _fetch(self, remote: Remote, branch: str, any_sha: str, *refspecs: str) -> str:
         ref = _branch_ref(branch)
         # Under their own names, a branch `a` would stand in the way of a later `a/b`.
         base = f"refs/bases/{hashlib.sha256(branch.encode()).hexdigest()}"
-        with self._locked():
-            self._prepare(any_sha)
-            self._call(remote, _FETCH, *refspecs, f"+{ref}:{base}")
-            return self._git.text("rev-parse", "--verify", base)
+
+        def fetch(wanted: Sequence[str]) -> None:
+            with self._locked():
+                self._prepare(any_sha)
+                self._call(remote, _FETCH, *wanted)
+
+        fetches.fetch_together(self.path, [*refspecs, f"+{ref}:{base}"], fetch)
+        return self._git.text("rev-parse", "--verify", base)
 
     def _call(self, remote: Remote, command: str, *refs: str) -> bytes:
         if not _HTTP_URL.fullmatch(remote.url):
@@ -101,7 +146,9 @@ class Mirror:
         if remote.authorization:
             git = git.with_settings({"http.extraHeader": f"Authorization: {remote.authorization}"})
         try:
-            return git.run(*command.split(), "--", remote.url, *refs, timeout=FETCH_TIMEOUT_SECONDS)
+            return git.run(
+                *command.split(), "--", remote.url, *refs, timeout=fetches.TIMEOUT_SECONDS
+            )
         except GitFailed as error:
             # Git relays the server's words, and a server may echo what it was sent.
             credential = remote.authorization.rpartition(" ")[2]
@@ -110,12 +157,11 @@ class Mirror:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            with FileLock(self.path / "agnus-writer", timeout=FETCH_TIMEOUT_SECONDS):
+            with FileLock(self.path / "agnus-writer", timeout=fetches.TIMEOUT_SECONDS):
                 yield
         except Timeout as error:
-            raise TryLater("Another fetch of this repository is still running.") from error
+            raise TryLater(fetches.BUSY) from error
 
     def _prepare(self, sha: str) -> None:
         # We are the only writer, so these were left by one that was killed.
@@ -128,6 +174,10 @@ class Mirror:
             hashing = "sha1" if len(sha) == 40 else "sha256"
             self._git.run("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}")
             self._ready.touch()
+
+
+def _pull_ref(number: int) -> str:
+    return f"refs/pull/{number:d}/head"
 
 
 def _branch_ref(branch: str) -> str:

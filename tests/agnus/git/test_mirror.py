@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -108,8 +109,8 @@ def test_several_first_fetches_at_once_all_succeed(tmp_path, remote, push):
 
 def test_unrelated_histories_are_bad_input(repository, mirror, push):
     repository.git("switch", "--orphan", "unrelated")
-    with pytest.raises(BadInput, match="no history"):
-        mirror.change(*push({"b.py": ""}))
+    with pytest.raises(BadInput, match="no history"), mirror.change(*push({"b.py": ""})):
+        pass
 
 
 def test_an_oversized_diff_is_refused(monkeypatch, mirror, push):
@@ -134,3 +135,29 @@ def test_git_is_stopped_with_its_children_at_the_deadline(repository):
     git = Git(folder=repository.path, settings={"alias.wait": "!sleep 600"})
     with pytest.raises(GitFailed, match="was stopped"):
         git.run("wait", timeout=0.2)
+
+
+def test_a_mirror_in_use_is_not_removed(mirror, push):
+    _, head = push({})
+    with mirror.tree(head):
+        assert not Mirror(mirror.path).remove()
+    assert mirror.remove()
+    assert not mirror.path.exists()
+    assert mirror.has(push({})[1])
+
+
+def test_reading_counts_as_use(mirror, push):
+    _, head = push({})
+    os.utime(mirror.path, (1, 1))
+    with mirror.tree(head):
+        assert mirror.used_at() > 1
+
+
+def test_compacting_drops_only_pull_requests_not_fetched_lately(mirror, push, monkeypatch):
+    base, head = push({"a.py": "x = 2\n"})
+    mirror.compact()
+    assert mirror.has(head)
+    monkeypatch.setattr("agnus.git.mirror.KEEP_PULLS_DAYS", -1)
+    os.utime(mirror.path, (1, 1))
+    mirror.compact()
+    assert (mirror.has(base), mirror.has(head), mirror.used_at()) == (True, False, 1)

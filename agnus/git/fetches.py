@@ -1,0 +1,62 @@
+"""One `git fetch` for all the threads that want one: a mirror takes only one writer at a time."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agnus.errors import TryLater
+from agnus.git.process import GitFailed
+
+TIMEOUT_SECONDS = 600
+BUSY = "Another fetch of this repository is still running."
+
+
+@dataclass(eq=False)
+class _Wish:
+    refspecs: Sequence[str]
+    granted: bool = False
+
+
+@dataclass
+class _Line:
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    wishes: list[_Wish] = field(default_factory=list)
+
+
+_lines: defaultdict[Path, _Line] = defaultdict(_Line)
+_guard = threading.Lock()
+
+
+def fetch_together(
+    mirror: Path, refspecs: Sequence[str], fetch: Callable[[Sequence[str]], None]
+) -> None:
+    """Returns once a fetch of these refs, begun after this call, has succeeded."""
+    wish = _Wish(refspecs)
+    with _guard:
+        line = _lines[mirror]
+        line.wishes.append(wish)
+    if not line.turn.acquire(timeout=TIMEOUT_SECONDS):
+        raise TryLater(BUSY)
+    try:
+        if not wish.granted:
+            with _guard:
+                others = [each for each in line.wishes if each is not wish]
+                line.wishes.clear()
+            _grant(wish, others, fetch)
+    finally:
+        line.turn.release()
+
+
+def _grant(own: _Wish, others: Sequence[_Wish], fetch: Callable[[Sequence[str]], None]) -> None:
+    try:
+        fetch(sorted({refspec for wish in (own, *others) for refspec in wish.refspecs}))
+    except GitFailed:
+        if not others:
+            raise
+        # One missing ref fails them all, so each now tries for itself.
+        fetch(own.refspecs)
+    else:
+        for wish in others:
+            wish.granted = True
