@@ -1,0 +1,1 @@
+"""What Prometheus scrapes. All of it is read from PostgreSQL, which every machine shares."""

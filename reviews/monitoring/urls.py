@@ -1,0 +1,5 @@
+from django.urls import path
+
+from reviews.monitoring.scraping import scrape
+
+urlpatterns = [path("metrics", scrape)]
