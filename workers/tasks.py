@@ -7,6 +7,7 @@ from agnus.jobs.queueing import RUN_JOB_TASK
 from agnus.jobs.running import take_turn
 from agnus.jobs.sweeper import sweep
 from reviews.analysers.secrets import mask_secrets
+from reviews.monitoring.heartbeat import beat
 from workers.schedule import SWEEP_TASK, start_due_jobs
 from workers.wiring import register_jobs
 
@@ -26,5 +27,6 @@ def sweep_task() -> None:
     try:
         sweep()
         start_due_jobs()
+        beat()
     finally:
         connection.close()

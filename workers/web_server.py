@@ -4,8 +4,16 @@ from typing import Any
 
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from agnus.wsgi import application
+
+
+class OurLogger(Logger):
+    """Hands Gunicorn's lines to Django's logging, which masks and formats them."""
+
+    def setup(self, cfg: Any) -> None:
+        self.error_log.propagate = True
 
 
 class WebServer(BaseApplication):
@@ -16,7 +24,7 @@ class WebServer(BaseApplication):
             "worker_class": "gthread",
             "threads": 8,
             "graceful_timeout": 5,
-            "loglevel": "warning",
+            "logger_class": OurLogger,
             "control_socket_disable": True,
         }
         super().__init__()

@@ -66,19 +66,19 @@ class Mirror:
                 shutil.rmtree(self.path)
             return unused
 
-    def compact(self) -> None:
-        """Drop the pull requests that were not fetched lately, unless the mirror is in use."""
+    def compact(self) -> bool:
+        """Drop the pull requests that were not fetched lately. False if the mirror is in use."""
         long_ago = time.time() - KEEP_PULLS_DAYS * 86400
         with vacant(self.path) as unused:
             old = [each for each in self._fetched.glob("*") if each.stat().st_mtime < long_ago]
-            if not (unused and old):
-                return
-            used_at = self.used_at()
-            for marker in old:
-                self._git.run("update-ref", "-d", _pull_ref(int(marker.name)))
-                marker.unlink()
-            self._git.run("gc", "--quiet", "--prune=now", timeout=fetches.TIMEOUT_SECONDS)
-            os.utime(self.path, (used_at, used_at))
+            if unused and old:
+                used_at = self.used_at()
+                for marker in old:
+                    self._git.run("update-ref", "-d", _pull_ref(int(marker.name)))
+                    marker.unlink()
+                self._git.run("gc", "--quiet", "--prune=now", timeout=fetches.TIMEOUT_SECONDS)
+                os.utime(self.path, (used_at, used_at))
+            return unused
 
     def fetch(self, remote: Remote, *, number: int, head_sha: str, base_ref: str) -> str:
         """Fetches a pull request and its base branch, and returns that branch's tip."""

@@ -5,7 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from datetime import timedelta
+from functools import partial
 from typing import Self
 
 from django.conf import settings
@@ -70,7 +72,8 @@ class Lease:
     @contextmanager
     def renewed(self) -> Iterator[None]:
         finished = threading.Event()
-        threading.Thread(target=self._renew_until, args=[finished], daemon=True).start()
+        renew = partial(copy_context().run, self._renew_until, finished)
+        threading.Thread(target=renew, daemon=True).start()
         try:
             yield
         finally:

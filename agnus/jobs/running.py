@@ -8,9 +8,11 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Now
 
 from agnus.errors import BadInput, RateLimited, TryLater
+from agnus.forges.pace import Throttled
 from agnus.forges.protocol import ForgeRefused
 from agnus.jobs.context import working_for
 from agnus.jobs.kinds import KINDS
@@ -66,6 +68,10 @@ def _run(lease: Lease, mask: Mask) -> None:
                 outcome = KINDS[job.name].run(lease, **job.arguments)
         except LeaseLost:
             logger.warning("%s lost its lease, and stopped.", job)
+        except Throttled as throttled:
+            # The wait is its place in a line. A cap on it would wake a whole backlog together.
+            logger.info("%s: %s", job, throttled)
+            _requeue(lease, max(throttled.retry_after or 0, 1), str(throttled))
         except Exception as error:
             expected = isinstance(error, TryLater | ForgeRefused | BadInput)
             text = str(error) if expected else f"{type(error).__name__}: {error}"
@@ -93,12 +99,16 @@ def _after_error(lease: Lease, error: Exception, text: str) -> None:
         return
     asked = error.retry_after if isinstance(error, TryLater) else None
     wait = _backoff(count) if asked is None else min(max(asked, 1), MAX_WAIT_SECONDS)
+    _requeue(lease, wait, text, **{counter: F(counter) + 1})
+
+
+def _requeue(lease: Lease, wait: float, text: str, **counters: Combinable) -> None:
     lease.held().update(
         state=Job.State.QUEUED,
         run_after=Now() + timedelta(seconds=wait),
         dispatched_at=None,
         last_error=text,
-        **{counter: F(counter) + 1},
+        **counters,
     )
 
 

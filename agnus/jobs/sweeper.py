@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.db.models.functions import Now
 
+from agnus.jobs.context import working_for
 from agnus.jobs.queueing import dispatch, queues_with_messages
 from agnus.jobs.running import fail
 from agnus.models import Job
@@ -24,7 +25,8 @@ def _take_back_lost_leases() -> None:
     lapsed = Job.objects.filter(state=Job.State.RUNNING, lease_expires_at__lt=Now())
     for job in lapsed.filter(lost_leases__gte=MAX_LOST_LEASES - 1):
         error = f"Its worker died or hung {MAX_LOST_LEASES} times while running it."
-        fail(job, lapsed.filter(pk=job.pk), error)
+        with working_for(job):
+            fail(job, lapsed.filter(pk=job.pk), error)
     lapsed.filter(lost_leases__lt=MAX_LOST_LEASES - 1).update(
         state=Job.State.QUEUED, lost_leases=F("lost_leases") + 1, dispatched_at=None
     )

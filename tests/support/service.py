@@ -17,7 +17,7 @@ from django.db.models.functions import Now
 from agnus.connecting import connect
 from agnus.forges.values import ForgeKind
 from agnus.jobs.running import run_job
-from agnus.models import Job, Repository
+from agnus.models import ForgePause, Job, Repository
 from reviews.analysers.secrets import mask_secrets
 from reviews.models import Review
 from tests.support.github import GitHub
@@ -73,6 +73,7 @@ class Service:
         while True:
             if skip_waits:
                 queued.update(run_after=Now())
+                ForgePause.objects.all().delete()
             if not (due := list(queued.filter(run_after__lte=Now()).order_by("pk"))):
                 return
             for job in due:

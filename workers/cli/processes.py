@@ -13,8 +13,10 @@ from agnus.errors import BadInput
 
 def migrate() -> None:
     """Bring the database up to date, and make the first admin user."""
+    from workers.logs import log_everything
     from workers.startup import prepare_database
 
+    log_everything()
     password = prepare_database()
     print(f"Sign in as admin with the password {password}" if password else "Up to date.")
 
@@ -89,8 +91,10 @@ def _celery(arguments: list[str]) -> None:
 def _start(*, with_warnings: bool = False) -> None:
     from agnus.config import load_operator_config
     from agnus.environment import home
+    from workers.logs import log_everything
     from workers.startup import disconnect, join_installation
 
+    log_everything()
     operator = load_operator_config()
     join_installation()
     for warning in operator.warnings if with_warnings else ():
