@@ -1,15 +1,13 @@
 """`/api/v1/calibrations`."""
 
 import django_filters
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agnus.api.access import key_of
-from agnus.models import Role
 from feedback.api.bodies import Body
+from feedback.api.curated import CuratedView
 from feedback.models import Calibration
 from feedback.recalibration.versions import roll_back, set_pinned
 
@@ -47,15 +45,9 @@ class CalibrationFilter(django_filters.FilterSet):
         fields = ["status", "category"]
 
 
-class CalibrationsView(generics.GenericAPIView[Calibration]):
-    write_role = Role.CURATOR
-    queryset = Calibration.objects.none()
+class CalibrationsView(CuratedView[Calibration]):
+    queryset = Calibration.objects.select_related("repository", "organisation")
     serializer_class = CalibrationSerializer
-    lookup_field = "id"
-
-    def get_queryset(self) -> QuerySet[Calibration]:
-        rows = Calibration.objects.select_related("repository", "organisation")
-        return key_of(self.request).narrow(rows)
 
 
 class Calibrations(CalibrationsView):
@@ -64,30 +56,27 @@ class Calibrations(CalibrationsView):
     @extend_schema(operation_id="calibrations_list", responses=CalibrationSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List versions, newest first."""
-        page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
-        return self.get_paginated_response(CalibrationSerializer(page, many=True).data)
+        return self.show_page()
 
 
 class CalibrationDetail(CalibrationsView):
     def get(self, request: Request, id: str) -> Response:
         """One version."""
-        return Response(CalibrationSerializer(self.get_object()).data)
+        return self.show(self.get_object())
 
 
 class PinCalibration(CalibrationsView):
     @extend_schema(request=None)
     def post(self, request: Request, id: str) -> Response:
         """Keep the version in force, whatever recalibration finds."""
-        pinned = set_pinned(self.get_object(), True, key_of(request).actor)
-        return Response(CalibrationSerializer(pinned).data)
+        return self.show(set_pinned(self.get_object(), True, self.actor))
 
 
 class UnpinCalibration(CalibrationsView):
     @extend_schema(request=None)
     def post(self, request: Request, id: str) -> Response:
         """Let recalibration replace it again."""
-        unpinned = set_pinned(self.get_object(), False, key_of(request).actor)
-        return Response(CalibrationSerializer(unpinned).data)
+        return self.show(set_pinned(self.get_object(), False, self.actor))
 
 
 class RollBackCalibration(CalibrationsView):
@@ -96,5 +85,4 @@ class RollBackCalibration(CalibrationsView):
         """Restore this version or, if it is in force, the one before, as a new, pinned version."""
         calibration = self.get_object()
         plain = RollbackSerializer.of(request).validated_data.get("plain", False)
-        restored = roll_back(calibration, key_of(request).actor, plain=plain)
-        return Response(CalibrationSerializer(restored).data)
+        return self.show(roll_back(calibration, self.actor, plain=plain))

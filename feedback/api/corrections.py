@@ -5,9 +5,8 @@ from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,6 +14,7 @@ from agnus.api.access import RepositoryName, key_of
 from agnus.errors import BadInput
 from agnus.models import ApiKey, Repository, Role
 from feedback.api.bodies import Body
+from feedback.api.curated import CuratedView
 from feedback.corrections import intake
 from feedback.models import AnalysisType, Correction
 from feedback.proposals.deciding import approve_correction, dismiss_correction
@@ -75,14 +75,9 @@ class CorrectionFilter(django_filters.FilterSet):
         fields = ["status"]
 
 
-class CorrectionsView(generics.GenericAPIView[Correction]):
-    write_role = Role.CURATOR
-    queryset = Correction.objects.none()
+class CorrectionsView(CuratedView[Correction]):
+    queryset = Correction.objects.select_related("repository")
     serializer_class = CorrectionSerializer
-    lookup_field = "id"
-
-    def get_queryset(self) -> QuerySet[Correction]:
-        return key_of(self.request).narrow(Correction.objects.select_related("repository"))
 
 
 class Corrections(CorrectionsView):
@@ -92,8 +87,7 @@ class Corrections(CorrectionsView):
     @extend_schema(operation_id="corrections_list", responses=CorrectionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List corrections, newest first."""
-        page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
-        return self.get_paginated_response(CorrectionSerializer(page, many=True).data)
+        return self.show_page()
 
     @extend_schema(request=NewCorrectionSerializer, responses={201: CorrectionSerializer})
     def post(self, request: Request) -> Response:
@@ -102,29 +96,27 @@ class Corrections(CorrectionsView):
         if "repository" not in given:
             given["repository"] = _implied_repository(key, given.get("evaluation_ids", ()))
         correction = intake.submit_correction(sent_by=key.actor, **given)
-        return Response(CorrectionSerializer(correction).data, status=201)
+        return self.show(correction, status=201)
 
 
 class CorrectionDetail(CorrectionsView):
     def get(self, request: Request, id: str) -> Response:
         """One correction."""
-        return Response(CorrectionSerializer(self.get_object()).data)
+        return self.show(self.get_object())
 
 
 class ApproveCorrection(CorrectionsView):
     @extend_schema(request=None)
     def post(self, request: Request, id: str) -> Response:
         """Approve the proposal that this correction is evidence for."""
-        approved = approve_correction(self.get_object(), key_of(request).actor)
-        return Response(CorrectionSerializer(approved).data)
+        return self.show(approve_correction(self.get_object(), self.actor))
 
 
 class DismissCorrection(CorrectionsView):
     @extend_schema(request=None)
     def post(self, request: Request, id: str) -> Response:
         """Take this correction out of its proposal's evidence."""
-        dismissed = dismiss_correction(self.get_object(), key_of(request).actor)
-        return Response(CorrectionSerializer(dismissed).data)
+        return self.show(dismiss_correction(self.get_object(), self.actor))
 
 
 def _implied_repository(key: ApiKey, finding_ids: Sequence[UUID]) -> Repository | None:

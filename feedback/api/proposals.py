@@ -3,15 +3,13 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field
-from rest_framework import generics, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agnus.api.access import key_of
-from agnus.models import Role
 from feedback.api.bodies import Body
+from feedback.api.curated import CuratedView
 from feedback.backtests.values import Backtest
 from feedback.models import Proposal
 from feedback.models.signal import MAX_REASON
@@ -77,14 +75,11 @@ class ProposalFilter(django_filters.FilterSet):
         fields = ["status", "type"]
 
 
-class ProposalsView(generics.GenericAPIView[Proposal]):
-    write_role = Role.CURATOR
-    queryset = Proposal.objects.none()
+class ProposalsView(CuratedView[Proposal]):
+    queryset = Proposal.objects.select_related("repository").prefetch_related(
+        "corrections", "rejections"
+    )
     serializer_class = ProposalSerializer
-    lookup_field = "id"
-
-    def get_queryset(self) -> QuerySet[Proposal]:
-        return key_of(self.request).narrow(Proposal.objects.select_related("repository"))
 
 
 class Proposals(ProposalsView):
@@ -93,15 +88,13 @@ class Proposals(ProposalsView):
     @extend_schema(operation_id="proposals_list", responses=ProposalSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List proposals, those with the most evidence first."""
-        proposals = self.get_queryset().prefetch_related("corrections", "rejections")
-        page = self.paginate_queryset(self.filter_queryset(proposals))
-        return self.get_paginated_response(ProposalSerializer(page, many=True).data)
+        return self.show_page()
 
 
 class ProposalDetail(ProposalsView):
     def get(self, request: Request, id: str) -> Response:
         """One proposal."""
-        return Response(ProposalSerializer(self.get_object()).data)
+        return self.show(self.get_object())
 
 
 class ApproveProposal(ProposalsView):
@@ -111,8 +104,7 @@ class ApproveProposal(ProposalsView):
         proposal = self.get_object()
         edits = ApprovalSerializer.of(request).validated_data.get("content")
         edited = proposal.content.changed(**edits) if edits else None
-        approved = approve_proposal(proposal, key_of(request).actor, edited)
-        return Response(ProposalSerializer(approved).data)
+        return self.show(approve_proposal(proposal, self.actor, edited))
 
 
 class DismissProposal(ProposalsView):
@@ -121,13 +113,11 @@ class DismissProposal(ProposalsView):
         """Dismiss it and its corrections. Only new evidence brings it back."""
         proposal = self.get_object()
         reason = DismissalSerializer.of(request).validated_data.get("reason", "")
-        dismissed = dismiss_proposal(proposal, key_of(request).actor, reason)
-        return Response(ProposalSerializer(dismissed).data)
+        return self.show(dismiss_proposal(proposal, self.actor, reason))
 
 
 class ShadowProposal(ProposalsView):
     @extend_schema(request=None)
     def post(self, request: Request, id: str) -> Response:
         """Run the proposed rule on new reviews, recording its findings and posting none."""
-        on_trial = try_in_shadow(self.get_object(), key_of(request).actor)
-        return Response(ProposalSerializer(on_trial).data)
+        return self.show(try_in_shadow(self.get_object(), self.actor))
