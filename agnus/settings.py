@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from agnus import addresses
 from agnus.admin_menu import SIDEBAR
 from agnus.environment import home, listed, number, secret
+from agnus.proxies import trusted_proxies
 
 AGNUS_HOME = home()
 AGNUS_BASE_URL = addresses.base_url()
@@ -22,11 +23,21 @@ WORKER_THREADS = number("AGNUS_WORKER_THREADS", 48)
 JOB_LEASE_SECONDS = number("AGNUS_LEASE_SECONDS", 30)
 REVIEWS_PER_REPOSITORY = number("AGNUS_REVIEWS_PER_REPOSITORY", 40)
 MIRRORS_MEGABYTES = number("AGNUS_MIRRORS_MB", 20_000)
+REQUESTS_PER_KEY = number("AGNUS_REQUESTS_PER_KEY", 12_000)  # in a minute
 
 _address = urlsplit(AGNUS_BASE_URL)
 ALLOWED_HOSTS = [_address.hostname, "127.0.0.1", "localhost", *listed("AGNUS_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
+TRUSTED_PROXIES = trusted_proxies()
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _address.netloc
+    # Programs follow no redirects, so a webhook would be lost; a key has been sent by then.
+    SECURE_REDIRECT_EXEMPT = ["^api/"]
+    # Under the year that browsers' preload lists ask for, so joining one is the operator's choice.
+    SECURE_HSTS_SECONDS = number("AGNUS_HSTS_SECONDS", 30 * 86_400)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Cookies ignore ports, and a forge often shares our host.
 SESSION_COOKIE_NAME = "agnus_session"
 CSRF_COOKIE_NAME = "agnus_csrf"
@@ -54,6 +65,8 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "agnus.health.probes",
+    "reviews.monitoring.scraping.scrapes",
+    "agnus.proxies.assume_https",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -61,6 +74,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "agnus.logins.LimitLogins",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -111,6 +125,7 @@ WHITENOISE_USE_FINDERS = True
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["agnus.api.access.BearerKey"],
     "DEFAULT_PERMISSION_CLASSES": ["agnus.api.access.HasRole"],
+    "DEFAULT_THROTTLE_CLASSES": ["agnus.api.throttling.RequestsPerMinute"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "agnus.api.pages.Pages",
     "DEFAULT_PARSER_CLASSES": ["agnus.api.parsing.StrictJSONParser"],

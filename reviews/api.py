@@ -13,6 +13,9 @@ from rest_framework.response import Response
 from agnus.api.access import RepositoryName, key_of
 from agnus.api.pages import page_of
 from agnus.diffs import parse_diff
+from agnus.diffs.paths import MAX_PATH_LENGTH
+from agnus.errors import TooLarge
+from agnus.git.trees import MAX_FILE_BYTES
 from agnus.models import Role
 from reviews.models import Review
 from reviews.report import ReviewOutline, ReviewReport
@@ -37,6 +40,15 @@ class SubmissionSerializer(serializers.Serializer[Any]):
         help_text="With `diff`: whole files by path, so that ruff can check edited files. "
         "`.agnus.yml` among them tunes the review.",
     )
+
+    def validate_files(self, files: dict[str, str]) -> dict[str, str]:
+        # What no analyser would be given from git must not reach one this way.
+        for path, text in files.items():
+            if len(path) > MAX_PATH_LENGTH:
+                raise TooLarge(f"files: A path is over {MAX_PATH_LENGTH:,} characters.")
+            if len(text) > MAX_FILE_BYTES:
+                raise TooLarge(f"files: {path} is over {MAX_FILE_BYTES // 2**20} MB. Leave it out.")
+        return files
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         # A mistyped `dry_run` must not end in posted comments.

@@ -10,6 +10,7 @@ _ERRORS = {
     "401": "The key is missing, unknown or revoked.",
     "403": "The key's role does not allow this.",
     "404": "It does not exist, or the key is limited to other repositories.",
+    "429": "The key has made too many requests this minute.",
 }
 _WRITE_ERRORS = {"409": "What is stored rules this out.", "413": "Past a size limit."}
 _ERROR_BODY = {
@@ -17,6 +18,7 @@ _ERROR_BODY = {
     "required": ["detail"],
     "properties": {"detail": {"type": "string"}},
 }
+_RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 
 
 class BearerKeyScheme(OpenApiAuthenticationExtension):
@@ -35,4 +37,5 @@ class Schema(AutoSchema):
             for status, meaning in errors.items():
                 content = {"application/json": {"schema": _ERROR_BODY}}
                 operation["responses"][status] = {"description": meaning, "content": content}
+            operation["responses"]["429"]["headers"] = _RETRY_AFTER
         return operation
