@@ -1,7 +1,7 @@
-"""The gateway's ledger in PostgreSQL, so that budgets and dead endpoints hold for all workers."""
+"""The gateway's ledger in PostgreSQL, so that budgets, slots and dead endpoints are shared."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
@@ -16,6 +16,7 @@ from agnus.diffs.text import storable
 from agnus.gateway import Call, Usage
 from agnus.gateway.spending import Balance, require_room
 from agnus.jobs.lease import briefly_connected
+from agnus.limits.slots import line_for
 from agnus.models import DeadEndpoint, ModelCall, Repository, Spending
 
 
@@ -62,6 +63,12 @@ class DatabaseLedger:
     def settle(self, reservation: int, used: Usage) -> None:
         held = Spending.objects.filter(pk=reservation)
         held.update(tokens=used.tokens, cost=used.cost, expires_at=None)
+
+    def slot(
+        self, endpoint: str, *, limit: int, seconds: float | None
+    ) -> AbstractContextManager[bool]:
+        lane = str(self._repository.pk) if self._repository else ""
+        return line_for(endpoint).slot(lane, limit=limit, seconds=seconds)
 
     @_briefly()
     def mark_dead(self, identity: str, *, seconds: float) -> None:

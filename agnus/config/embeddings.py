@@ -21,6 +21,10 @@ class EmbeddingSettings(Destination):
     timeout: float = Field(default=30, gt=0, le=3600)  # seconds, for one call to the endpoint
 
     @property
+    def name(self) -> str:
+        return "embeddings"
+
+    @property
     def folder(self) -> Path | None:
         """Never a relative path: that would name a folder of the repository under review."""
         is_path = self.base_url is None and self.model.startswith(("/", "~/"))

@@ -23,6 +23,7 @@ class Destination(Section):
     region: Region | None = None
     baa: bool = False  # a HIPAA business associate agreement covers it
     local: bool = False  # it runs on the operator's own machines
+    max_concurrent: int | None = Field(default=None, ge=1, le=100_000)  # requests, of all workers
 
 
 class Endpoint(Destination):

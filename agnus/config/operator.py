@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -14,6 +15,7 @@ from agnus.config.cautions import cautions
 from agnus.config.compliance import Compliance
 from agnus.config.embeddings import EmbeddingSettings
 from agnus.config.endpoints import Endpoint
+from agnus.config.forge_limits import ForgeLimits
 from agnus.config.orchestrator import Orchestrator
 from agnus.config.presets import PRESETS, Preset
 from agnus.config.review import ReviewSettings
@@ -34,6 +36,7 @@ _ENDPOINT_SETTINGS = {
     "model": "AGNUS_MODEL",
     "timeout": "AGNUS_MODEL_TIMEOUT",
     "context_window": "AGNUS_CONTEXT_WINDOW",
+    "max_concurrent": "AGNUS_MODEL_CONCURRENCY",
 }
 
 
@@ -45,6 +48,7 @@ class OperatorConfig(Section):
     tiers: Tiers = Tiers()
     routing: Routing = Field(default=Routing(), validate_default=True)
     budgets: Budgets = Budgets()
+    forge_limits: tuple[ForgeLimits, ...] = ()
     compliance: Compliance = Field(default=Compliance(), validate_default=True)
     analysers: tuple[CommandAnalyser, ...] = ()
     embeddings: EmbeddingSettings = EmbeddingSettings()
@@ -142,7 +146,12 @@ def load_operator_config(path: str | None = None) -> OperatorConfig:
 
 
 def _from_file(path: str, *, called: str) -> OperatorConfig:
-    return read_yaml(file_text(path, called=called), OperatorConfig, name=path)
+    return _parsed(file_text(path, called=called), path)
+
+
+@lru_cache(maxsize=1)  # every job reads the file, which seldom changes
+def _parsed(text: str, path: str) -> OperatorConfig:
+    return read_yaml(text, OperatorConfig, name=path)
 
 
 def file_text(path: str, *, called: str) -> str:

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from agnus.forges.pace import UNPACED, Pace
 from agnus.forges.protocol import Forge, Webhooks
 from agnus.forges.values import Credentials, ForgeKind
 
@@ -12,9 +13,11 @@ _PACKAGES = {
 }
 
 
-def open_forge(credentials: Credentials) -> Forge:
+def open_forge(credentials: Credentials, pace: Pace = UNPACED) -> Forge:
     """A client for one job. Opening it makes no request."""
-    forge: Forge = import_module(f"{_PACKAGES[credentials.kind]}.client").Client(credentials)
+    client = import_module(f"{_PACKAGES[credentials.kind]}.client").Client(credentials)
+    client._api.pace = pace
+    forge: Forge = client
     return forge
 
 

@@ -1,11 +1,14 @@
-"""Calls to a forge's HTTP API: counted, never retried, and with refusals raised."""
+"""Calls to a forge's HTTP API: counted, paced, never retried, and with refusals raised."""
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import TypeVar
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, urljoin, urlsplit
 
+from agnus.errors import TryLater
+from agnus.forges.pace import UNPACED, Pace
 from agnus.forges.protocol import ForgeRefused, NotOnForge
 from agnus.forges.replies import Reply
 
@@ -33,12 +36,28 @@ def checked_token(token: str) -> str:
     return token.strip()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    method: str
+    url: str
+    body: object
+    token: str
+
+    def __repr__(self) -> str:
+        """For messages, and so without the token."""
+        return f"{self.method} {urlsplit(self.url).path}"
+
+    def answered(self, status: int, headers: Mapping[str, str], text: str) -> Reply:
+        return Reply(request=str(self), status=status, headers=headers, text=text)
+
+
 class Api(ABC):
     page_size: str  # the query parameter that asks for the largest page
 
     def __init__(self, root: str) -> None:
         self.root = root
         self.calls = 0
+        self.pace = UNPACED
 
     @abstractmethod
     def token(self) -> str: ...
@@ -47,25 +66,40 @@ class Api(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _send(self, method: str, url: str, body: object, token: str) -> Reply: ...
+    def _send(self, request: Request) -> Reply: ...
 
     @abstractmethod
     def _has_more(self, reply: Reply, page: int, seen: int) -> bool: ...
 
-    def call(self, method: str, path: str, body: object = None) -> Reply:
-        return self.call_as(self.token(), method, path, body)
+    def _writes(self, request: Request) -> bool:
+        return request.method != "GET"
 
-    def call_as(self, token: str, method: str, path: str, body: object = None) -> Reply:
+    def call(self, method: str, path: str, body: object = None) -> Reply:
+        return self.call_as(self.token(), method, path, body, pace=self.pace)
+
+    def call_as(
+        self, token: str, method: str, path: str, body: object = None, *, pace: Pace = UNPACED
+    ) -> Reply:
+        """Another token has limits of its own."""
         url = urljoin(f"{self.root}/", path.removeprefix("/"))
-        reply = self._send(method, url, body, token)
+        request = Request(method=method, url=url, body=body, token=token)
+        reply = self._paced(request, pace)
         # A renamed repository redirects. The token follows it within this API, and nowhere else.
         if reply.status in (301, 307, 308):
             moved = urljoin(url, reply.headers.get("location", ""))
             if moved.startswith(f"{self.root}/"):
-                reply = self._send(method, moved, body, token)
-        if reply.status >= 300:
-            raise reply.error(token)
-        return reply
+                reply = self._paced(replace(request, url=moved), pace)
+        if reply.status < 300:
+            return reply
+        error = reply.error(token)
+        if isinstance(error, TryLater) and error.retry_after:
+            pace.pause(error.retry_after)
+        raise error
+
+    def _paced(self, request: Request, pace: Pace) -> Reply:
+        pace.before_call(write=self._writes(request))
+        self.calls += 1
+        return self._send(request)
 
     def every(
         self, shape: type[T], path: str, items: Callable[[Reply], list[T]] | None = None

@@ -16,3 +16,6 @@ class Pace:
 
     def pause(self, seconds: float) -> None:
         """The forge has asked for no more calls for that long."""
+
+
+UNPACED = Pace()

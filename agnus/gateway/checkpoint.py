@@ -1,9 +1,11 @@
-"""What every request passes just before it is sent: policy, budgets and the record."""
+"""What every request passes just before it is sent: policy, limits and the record."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from math import inf
+from typing import Self
 
 from agnus.config import Budgets, Compliance, EmbeddingSettings, Endpoint
 from agnus.gateway.ledger import Call, Ledger, MemoryLedger
@@ -13,6 +15,7 @@ from agnus.vocabulary import DataTag
 
 _POLL_SECONDS = 0.2
 _SETTLING_SECONDS = 30  # a reservation outlives its request's time limit by this much
+_BUSY_SECONDS = 30  # before a review that got no slot is tried again
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,15 +40,10 @@ class Checkpoint:
         """Put a request on record, if policy allows it."""
         if not self.allows(destination):
             raise Fault(f"Policy forbids this endpoint: {self.demands}.")
-        kind: Literal["chat", "embeddings"]
-        if isinstance(destination, Endpoint):
-            kind, name = "chat", destination.name
-        else:
-            kind = name = "embeddings"
         call = Call(
-            kind=kind,
+            kind="chat" if isinstance(destination, Endpoint) else "embeddings",
             purpose=self.purpose,
-            endpoint=name,
+            endpoint=destination.name,
             model=destination.model,
             region=destination.region,
             tags=self.tags,
@@ -53,6 +51,22 @@ class Checkpoint:
             text=text,
         )
         return self.ledger.record(call)
+
+    @contextmanager
+    def slot(self, destination: Endpoint | EmbeddingSettings, *, deadline: float) -> Iterator[None]:
+        """Waits until the destination has fewer than `max_concurrent` requests open."""
+        if (limit := destination.max_concurrent) is None:
+            yield
+            return
+        seconds = None if deadline == inf else max(deadline - time.monotonic(), 0)
+        with self.ledger.slot(destination.name, limit=limit, seconds=seconds) as granted:
+            if not granted:
+                raise Fault(
+                    f"Time ran out while the endpoint was busy: its max_concurrent is {limit}.",
+                    passing=True,
+                    wait=_BUSY_SECONDS,
+                )
+            yield
 
     def reserve(self, estimate: Usage, *, seconds: float, deadline: float) -> int:
         """Waits for requests under way, which mostly use far less than they hold."""

@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal, Protocol
@@ -34,6 +36,11 @@ class Ledger(Protocol):
 
     def settle(self, reservation: int, used: Usage) -> None: ...
 
+    def slot(
+        self, endpoint: str, *, limit: int, seconds: float | None
+    ) -> AbstractContextManager[bool]:
+        """Be one of at most `limit` requests. Gives False if it took too long to get a place."""
+
     def mark_dead(self, identity: str, *, seconds: float) -> None: ...
 
     def dead(self) -> frozenset[str]: ...
@@ -42,6 +49,9 @@ class Ledger(Protocol):
         """If this raises, nothing is sent. The number is for `record_reply`."""
 
     def record_reply(self, record: int, used: Usage, completion: str) -> None: ...
+
+
+_slots: dict[tuple[str, int], threading.Semaphore] = {}  # for all of this process's reviews
 
 
 class MemoryLedger:
@@ -65,6 +75,16 @@ class MemoryLedger:
         with self._lock:
             del self._held[reservation]
             self._spent += used
+
+    @contextmanager
+    def slot(self, endpoint: str, *, limit: int, seconds: float | None) -> Iterator[bool]:
+        slots = _slots.setdefault((endpoint, limit), threading.Semaphore(limit))
+        granted = slots.acquire(timeout=seconds)
+        try:
+            yield granted
+        finally:
+            if granted:
+                slots.release()
 
     def mark_dead(self, identity: str, *, seconds: float) -> None:
         with self._lock:

@@ -23,6 +23,13 @@ class Meter:
         self, request: dict[str, Any], key: str | None, checkpoint: Checkpoint
     ) -> Completion | Response:
         """The response itself, if it is not a 200."""
+        # First, or the wait for a slot would outlast the budget's reservation.
+        with checkpoint.slot(self._endpoint, deadline=self._deadline):
+            return self._send(request, key, checkpoint)
+
+    def _send(
+        self, request: dict[str, Any], key: str | None, checkpoint: Checkpoint
+    ) -> Completion | Response:
         from agnus.gateway.transport import post  # `openai` is slow to import
 
         endpoint = self._endpoint

@@ -1,5 +1,6 @@
 """Vectors from an OpenAI-compatible endpoint. One attempt: the caller retries, or goes without."""
 
+import time
 from collections.abc import Sequence
 
 from pydantic import BaseModel, ValidationError
@@ -30,8 +31,9 @@ def fetch(
     vectors: list[Vector] = []
     try:
         for batch in batches:
-            checkpoint.admit(settings, "\n".join(batch))
-            vectors += _fetch(base_url, settings, batch)
+            with checkpoint.slot(settings, deadline=time.monotonic() + settings.timeout):
+                checkpoint.admit(settings, "\n".join(batch))
+                vectors += _fetch(base_url, settings, batch)
     except Fault as fault:
         reason = "A text is too long for the model." if fault.too_long else fault
         raise EmbeddingFailed(f"Embedding with {settings.model} failed. {reason}") from None

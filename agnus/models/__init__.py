@@ -2,7 +2,9 @@ from agnus.models.allowance import Allowance
 from agnus.models.api_key import ApiKey, Role
 from agnus.models.audit_event import AuditEvent, AuditName
 from agnus.models.connection import Connection
+from agnus.models.endpoint_slot import EndpointSlot
 from agnus.models.erased_repository import ErasedRepository
+from agnus.models.forge_use import ForgeCall, ForgePause, ForgeTurn
 from agnus.models.job import Job
 from agnus.models.model_call import ModelCall
 from agnus.models.repository import Mode, Organisation, Repository
@@ -16,7 +18,11 @@ __all__ = [
     "AuditName",
     "Connection",
     "DeadEndpoint",
+    "EndpointSlot",
     "ErasedRepository",
+    "ForgeCall",
+    "ForgePause",
+    "ForgeTurn",
     "Job",
     "Mode",
     "ModelCall",

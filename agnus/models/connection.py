@@ -43,6 +43,8 @@ class Connection(models.Model):
         return login.lower() == self.account.lower()
 
     def open(self) -> AbstractContextManager[Forge]:
+        from agnus.limits.forge_pace import SharedPace  # which imports the models
+
         credentials = Credentials(
             kind=ForgeKind(self.kind),
             base_url=self.base_url,
@@ -51,4 +53,4 @@ class Connection(models.Model):
             app_id=self.app_id,
             private_key=self.private_key,
         )
-        return closing(open_forge(credentials))
+        return closing(open_forge(credentials, SharedPace(self)))

@@ -3,7 +3,6 @@
 import json
 from functools import cache
 from ssl import SSLContext
-from urllib.parse import urlsplit
 
 import httpx
 
@@ -40,26 +39,19 @@ class GiteaApi(api.Api):
     def close(self) -> None:
         self._http.close()
 
-    def _send(self, method: str, url: str, body: object, token: str) -> Reply:
-        request = f"{method} {urlsplit(url).path}"
-        self.calls += 1
+    def _send(self, request: api.Request) -> Reply:
         try:
             response = self._http.request(
-                method,
-                url,
-                content=None if body is None else json.dumps(body),
-                headers={"Authorization": f"token {token}"},
+                request.method,
+                request.url,
+                content=None if request.body is None else json.dumps(request.body),
+                headers={"Authorization": f"token {request.token}"},
             )
         except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
             raise ForgeRefused(f"{self.root} is not an address: {error}") from None
         except httpx.RequestError as error:
             raise TryLater(f"Gitea did not answer {request}: {error!r}") from None
-        return Reply(
-            request=request,
-            status=response.status_code,
-            headers=response.headers,
-            text=response.text,
-        )
+        return request.answered(response.status_code, response.headers, response.text)
 
     def _has_more(self, reply: Reply, page: int, seen: int) -> bool:
         total = reply.headers.get("x-total-count", "")

@@ -44,33 +44,37 @@ class GitHubApi(api.Api):
     def call(self, method: str, path: str, body: object = None) -> Reply:
         token = self.token()
         try:
-            return self.call_as(token, method, path, body)
+            return self.call_as(token, method, path, body, pace=self.pace)
         except Unauthorised as refusal:
             if self.app is None:
                 raise
             self.app.forget()
             raise TryLater(f"The App's token was revoked. {refusal}") from None
 
-    def _send(self, method: str, url: str, body: object, token: str) -> Reply:
-        request = f"{method} {urlsplit(url).path}"
+    def _writes(self, request: api.Request) -> bool:
+        match request.body:
+            case {"query": str(query)}:  # GraphQL posts its reads too
+                return query.lstrip().startswith("mutation")
+        return super()._writes(request)
+
+    def _send(self, request: api.Request) -> Reply:
         client = Github(
-            auth=Auth.AppAuthToken(token),  # `Bearer`, which GitHub takes for every kind of token
+            auth=Auth.AppAuthToken(request.token),  # `Bearer`, which suits every kind of token
             base_url=self.root,
             user_agent="agnus",
             retry=None,
             seconds_between_requests=None,
             seconds_between_writes=None,
         )
-        self.calls += 1
         try:
             status, headers, text = client.requester.requestJson(
-                method, url, input=body, cnx=self._connection()
+                request.method, request.url, input=request.body, cnx=self._connection()
             )
         except requests.RequestException as error:
             raise TryLater(f"GitHub did not answer {request}: {error}") from None
         except RuntimeError as error:  # how PyGithub refuses a redirect to another host
             raise ForgeRefused(f"{request}: {error}") from None
-        return Reply(request=request, status=status, headers=headers, text=text)
+        return request.answered(status, headers, text)
 
     def _connection(self) -> HTTPRequestsConnectionClass | HTTPSRequestsConnectionClass:
         root = urlsplit(self.root)

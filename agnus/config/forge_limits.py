@@ -1,0 +1,50 @@
+"""How often one account may call a forge."""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from pydantic import Field, HttpUrl
+
+from agnus.config.section import Section
+
+LONGEST_WINDOW = 24 * 3600
+
+
+class Window(Section):
+    # A review that is cut short repeats a few calls, so with less it might never finish.
+    limit: int = Field(ge=10, le=1_000_000)
+    seconds: float = Field(gt=0, le=LONGEST_WINDOW)
+
+
+class Rates(Section):
+    calls: tuple[Window, ...] = ()  # reads and writes together
+    writes: tuple[Window, ...] = ()
+
+
+class ForgeLimits(Rates):
+    base_url: HttpUrl
+
+
+# GitHub also allows 100 calls at once, and 900 points a minute, at 1 a read and 5 a write.
+# 96 in 10 s is 576 a minute, which with 80 writes among them makes 896.
+HOSTED_GITHUB = Rates(
+    calls=(Window(limit=5000, seconds=3600), Window(limit=96, seconds=10)),
+    writes=(Window(limit=500, seconds=3600), Window(limit=80, seconds=60)),
+)
+
+
+def rates_for(base_url: str, configured: Sequence[ForgeLimits]) -> Rates:
+    """A list that the operator wrote replaces the default one. A forge of one's own has none."""
+    host, _ = server = _server(base_url)
+    rates = HOSTED_GITHUB if host == "github.com" or host.endswith(".ghe.com") else Rates()
+    for entry in configured:
+        if _server(str(entry.base_url)) == server:
+            written = entry.model_fields_set - {"base_url"}
+            rates = rates.model_copy(update={key: getattr(entry, key) for key in written})
+    return rates
+
+
+def _server(url: str) -> tuple[str, int | None]:
+    parts = urlsplit(url)
+    port = None if parts.port in (80, 443) else parts.port
+    return (parts.hostname or "").removeprefix("www."), port
