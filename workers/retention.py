@@ -1,13 +1,11 @@
-"""Removing what has been kept long enough: old texts and rows, and erased repositories' mirrors."""
+"""Removing what has been kept long enough: old texts and rows, and unused mirrors."""
 
 import logging
-import shutil
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -15,7 +13,9 @@ from django.utils import timezone
 from agnus import audit
 from agnus.config import load_operator_config
 from agnus.jobs import Lease
+from agnus.limits import forge_calls, forge_line, rates
 from agnus.models import Job, ModelCall, Repository
+from reviews.mirrors import MirrorBudget, local_mirrors
 from reviews.models import Delivery, Review
 from reviews.report import Status
 
@@ -39,6 +39,8 @@ def purge(lease: Lease) -> str:
         state=Job.State.DONE,
     )
     deliveries = Delivery.objects.filter(received_at__lt=_ago(ONCE_ONLY_DAYS))
+    for drop in (rates.drop_full, forge_calls.drop_old, forge_line.drop_finished):
+        drop()
     counts = {
         "prompts": _blank(lease, calls, "prompt", "completion"),
         "diffs": _blank(lease, ended, "diff", "submission"),
@@ -52,16 +54,14 @@ def purge(lease: Lease) -> str:
 def remove_stray_mirrors() -> int:
     """Removes this machine's mirrors of repositories that no longer exist."""
     # Listed first: a repository is stored before its mirror is made, so a new one is safe.
-    mirrors = list((settings.AGNUS_HOME / "mirrors").glob("[0-9]*.git"))
+    mirrors = local_mirrors()
     known = {str(number) for number in Repository.objects.values_list("pk", flat=True)}
-    stray = [mirror for mirror in mirrors if mirror.stem not in known]
-    for mirror in stray:
-        shutil.rmtree(mirror)
-    return len(stray)
+    return sum(mirror.remove() for mirror in mirrors if mirror.path.stem not in known)
 
 
 def watch_mirrors() -> None:
     """For a thread of each worker, since a job would reach only one machine."""
+    budget = MirrorBudget()
     while True:
         try:
             remove_stray_mirrors()
@@ -69,6 +69,10 @@ def watch_mirrors() -> None:
             logger.warning("Could not remove the mirrors of erased repositories: %s", error)
         finally:
             connection.close()
+        try:
+            budget.enforce()
+        except OSError as error:
+            logger.warning("Could not keep the mirrors within their budget: %s", error)
         time.sleep(MIRROR_CHECK_SECONDS)
 
 
