@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import cast
 
 from agnus.gateway import UnusableReply
 from agnus.gateway.json_replies import strict_object
@@ -51,7 +50,7 @@ class Reply:
 
 def parse_reply(text: str) -> Reply:
     answer = find_answer(text)
-    findings = cast(list[object], answer["findings"])
+    findings = answer["findings"]
     if len(findings) > MAX_FINDINGS:
         raise UnusableReply(f"it has more than {MAX_FINDINGS} findings")
     return Reply(

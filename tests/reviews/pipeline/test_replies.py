@@ -100,6 +100,12 @@ def test_a_reply_past_a_limit_is_unusable(text):
         parse_reply(text)
 
 
+def test_false_starts_cannot_have_a_long_reply_read_again_and_again():
+    broken = '{"a":' * 100 + "[" + "1," * 100_000
+    with pytest.raises(UnusableReply, match="malformed"):
+        parse_reply(broken + json.dumps(" ") + " Sorry: " + json.dumps({"findings": []}))
+
+
 def test_the_schema_asks_for_what_the_parser_reads():
     reply = json.loads((SAMPLES / "every-field.txt").read_text())
     jsonschema.validate(reply, REPLY_SCHEMA)
