@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
+from agnus.diffs.text import storable
 from agnus.forges.protocol import Forge
 from agnus.forges.values import Commented
 from agnus.jobs import Lease, Queue, enqueue
@@ -18,7 +20,7 @@ COMMAND_JOB = "command"
 MAX_COMMENT = 10_000
 MAX_ARGUMENT = 500
 
-_COMMAND = re.compile(r"^[ \t]*/agnus[ \t]+([a-z]{1,20})\b(.*)", re.IGNORECASE | re.MULTILINE)
+_COMMAND = re.compile(r"^[ \t\xa0]*(?ai:/agnus[ \t\xa0]+([a-z]{1,20}))(?![\w-])(.*)", re.MULTILINE)
 _BLOCKS = MarkdownIt().disable("inline")
 
 
@@ -39,14 +41,18 @@ def parse_command(body: str) -> tuple[str, str] | None:
     """The verb and the rest of its line. A quoted command, or one in a code block, is none."""
     if marker_in(body) or not _COMMAND.search(body):
         return None
-    for token in _BLOCKS.parse(body[:MAX_COMMENT]):
-        if (
-            token.type == "inline"
-            and token.level == 1
-            and (found := _COMMAND.search(token.content))
-        ):
-            return found[1].lower(), mask_secrets(found[2].strip(" \t:"))[:MAX_ARGUMENT]
+    for opening, token in pairwise(_BLOCKS.parse(_whole_words(storable(body)))):
+        is_text = token.type == "inline" and token.level == 1 and "#" not in opening.markup
+        if is_text and (found := _COMMAND.search(token.content)):
+            return found[1].lower(), mask_secrets(found[2].strip(" \t\xa0:"))[:MAX_ARGUMENT]
     return None
+
+
+def _whole_words(body: str) -> str:
+    """Cut inside a word, `reviewer` would become a command and half a secret go unmasked."""
+    if len(body) <= MAX_COMMENT:
+        return body
+    return body[: max(body.rfind(space, 0, MAX_COMMENT + 1) for space in " \n") + 1]
 
 
 def queue_command(repository: Repository, event: Commented) -> None:

@@ -3,14 +3,20 @@ import threading
 import pytest
 
 from agnus.models import Job
-from reviews.commands import parse_command
+from reviews.commands import MAX_COMMENT, parse_command
 from reviews.models import Delivery
 from tests.support.model import review
 from tests.support.pull import finding
 
 
 @pytest.mark.parametrize(
-    "body", ["/agnus review", "  /Agnus  REVIEW\r\n", "Fixed now.\r\n/agnus review\r\nThanks"]
+    "body",
+    [
+        "/agnus review",
+        "  /Agnus  REVIEW\r\n",
+        "Fixed now.\r\n/agnus review\r\nThanks",
+        "/agnus\xa0review\xa0",
+    ],
 )
 def test_a_command_starts_a_line(body):
     assert parse_command(body) == ("review", "")
@@ -24,11 +30,19 @@ def test_a_command_starts_a_line(body):
         "    /agnus review",
         "Try /agnus review",
         "/agnus",
+        "/agnus review-later",
+        "/agnus di\u017fmiss",
+        "# /agnus review\n```\n/agnus review\n```",
+        pytest.param("\n/agnus review".rjust(MAX_COMMENT, "a") + "er", id="cut at the limit"),
         "<!-- agnus:summary -->\n\n/agnus review",
     ],
 )
 def test_a_mention_of_a_command_is_none(body):
     assert parse_command(body) is None
+
+
+def test_an_argument_can_be_stored():
+    assert parse_command("/agnus dismiss a\0\ud800") == ("dismiss", "a\ufffd\ufffd")
 
 
 def test_a_replayed_command_asks_for_one_review_even_of_a_draft(service, github):
