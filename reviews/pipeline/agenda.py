@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from agnus.diffs import Diff, FileDiff
 from reviews.pipeline.ask import Opinion
 from reviews.pipeline.batches import Piece, blocker_piece, diff_piece
-from reviews.pipeline.coverage import Coverage, digest, marks, origin
+from reviews.pipeline.coverage import Coverage, digest
 from reviews.pipeline.findings import Source
 from reviews.pipeline.identity import Earlier, found_again
 from reviews.pipeline.listing import Listings
+from reviews.pipeline.marks import MarkedFile, origin
 from reviews.pipeline.reformatting import only_reformats
 from reviews.pipeline.request import Request
 from reviews.pipeline.selection import Selection
@@ -18,15 +19,17 @@ from reviews.pipeline.selection import Selection
 @dataclass(frozen=True, kw_only=True)
 class Agenda:
     seen: Coverage
-    files: Sequence[FileDiff]  # all that are under review, masked
+    marked: Sequence[MarkedFile]  # all files under review
+    files: Sequence[FileDiff]  # the same, masked and fit to send
     reformatted: tuple[str, ...]  # the paths of those that need no model
-    pieces: Sequence[Piece] = ()
+    pieces: Sequence[Piece]
     earlier: Sequence[Earlier]
     digest: str
 
     @property
     def substantial(self) -> list[FileDiff]:
-        return [file for file in self.files if file.path not in self.reformatted]
+        reformatted = set(self.reformatted)
+        return [file for file in self.files if file.path not in reformatted]
 
     @property
     def unchanged(self) -> tuple[str, ...]:
@@ -35,31 +38,38 @@ class Agenda:
 
     def coverage_after(self, opinion: Opinion) -> Coverage:
         """A file that was missed keeps its old marks, so the next review takes it up."""
-        files = {
-            origin(file): marks(file) for file in self.files if file.path not in opinion.missed
-        }
-        kept = {origin(file) for file in self.files if file.path in opinion.missed}
-        files |= {name: self.seen.files[name] for name in kept & self.seen.files.keys()}
+        files = {}
+        for file in self.marked:
+            name = origin(file.diff)
+            if file.diff.path not in opinion.missed:
+                files[name] = file.marks
+            elif name in self.seen.files:
+                files[name] = self.seen.files[name]
         return Coverage(files=files, digest="" if opinion.missed else self.digest)
 
 
 def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Listings) -> Agenda:
-    seen = Coverage() if request.from_scratch else request.history.coverage
-    earlier = [found_again(finding, listings) for finding in request.history.open]
-    files = [_sendable(listings.diffs[file.path], request) for file in selection.files]
-    if _may_undo_a_fix(request, files, listings):
-        seen = Coverage()
-    layout = [file.path for file in selection.files if only_reformats(file, request.change)]
+    marked = [listings.marked(file.path) for file in selection.files]
+    start_over = request.from_scratch or _may_undo_a_fix(request, marked, listings)
+    seen = Coverage() if start_over else request.history.coverage
+    reformatted = tuple(f.path for f in selection.files if only_reformats(f, request.change))
     agenda = Agenda(
-        seen=seen, files=files, reformatted=tuple(layout), earlier=earlier, digest=digest(diff)
+        seen=seen,
+        marked=marked,
+        files=[_sendable(file.diff, request) for file in marked],
+        reformatted=reformatted,
+        pieces=(),
+        earlier=[found_again(finding, listings) for finding in request.history.open],
+        digest=digest(diff, marked),
     )
     if not request.gateway.configured:
         return agenda
-    pieces = [diff_piece(unseen) for unseen in map(seen.unseen, agenda.substantial) if unseen.hunks]
+    unseen = (seen.unseen(listings.marked(file.path)) for file in agenda.substantial)
+    pieces = [diff_piece(_sendable(file, request)) for file in unseen if file.hunks]
     if agenda.digest != seen.digest:
         blockers = [
             old
-            for old in earlier
+            for old in agenda.earlier
             if old.finding.blocks
             and old.finding.source is Source.MODEL
             and not request.settings.ignores(old.finding.file)
@@ -78,13 +88,13 @@ def _sendable(file: FileDiff, request: Request) -> FileDiff:
     return replace(file, hunks=tuple(hunks))
 
 
-def _may_undo_a_fix(request: Request, files: Sequence[FileDiff], listings: Listings) -> bool:
+def _may_undo_a_fix(request: Request, files: Sequence[MarkedFile], listings: Listings) -> bool:
     """A blocker was fixed away from its own lines, and some of what the model saw then is gone."""
     history = request.history
     fixed = (each for each in history.resolved if each.blocks and each.source is Source.MODEL)
     if not any(found_again(finding, listings).intact for finding in fixed):
         return False
-    present = {origin(file): set(marks(file)) for file in files}
+    present = {origin(file.diff): set(file.marks) for file in files}
     return any(
         set(seen) - present.get(name, set()) for name, seen in history.coverage.files.items()
     )

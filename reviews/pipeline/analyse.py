@@ -1,4 +1,4 @@
-"""Stage 2: the deterministic checks, side by side."""
+"""Stage 1: the deterministic checks, side by side."""
 
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait

@@ -1,16 +1,14 @@
 """Stage 5: which findings are said, which are held back, and which are now resolved."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from functools import cache
 
+from reviews.pipeline.carrying import Carried
 from reviews.pipeline.converging import already_reviewed
 from reviews.pipeline.findings import Finding, Reason, Source, Suppressed, by_importance
-from reviews.pipeline.identity import Earlier, anchored, found_again, identified
-from reviews.pipeline.likeness import WORDS_ALONE
+from reviews.pipeline.identity import Earlier, Fingerprints, anchored
 from reviews.pipeline.listing import Listings
-from reviews.pipeline.matching import match_earlier, repeats
+from reviews.pipeline.merging import Merger
 from reviews.pipeline.quotes import Quotes, at_its_quote
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.request import Request
@@ -35,10 +33,10 @@ class Arbitration:
     ) -> None:
         self._settings, self._history = request.settings, request.history
         self._listings, self._recall, self._rulebook = listings, recall, rulebook
-        self._likeness, self._converging = WORDS_ALONE, request.converging
-        self._quotes, self._second_look = quotes, second_look
-        self._screen = screen
+        self._quotes, self._second_look, self._screen = quotes, second_look, screen
+        self._converging = request.converging
         self._threshold = Threshold(request, recall)
+        self._fingerprints = Fingerprints((*self._history.open, *self._history.resolved))
         self.open: list[Finding] = []
         self.suppressed: list[Suppressed] = []
         self.resolved: list[Finding] = []
@@ -52,21 +50,16 @@ class Arbitration:
         """`is_over` says whether an open finding that nobody repeated counts as fixed."""
         findings, history = self._within_rules(self._anchored(found)), self._history
         known = [*findings, *history.open, *history.resolved, *history.held_back]
-        self._likeness = self._recall.likeness(findings, known)
-        findings = self._without_duplicates(self._threshold.scored(findings))
-        findings = self._without_closed(self._without_open(findings, earlier, is_over))
-        findings = self._identified(findings)
-        if self._converging:
-            stale = already_reviewed(findings, history.coverage, self._listings)
-            findings = self._without(findings, stale)
-        findings = self._confident(self._without(findings, self._recall.dismissed(findings)))
-        findings = self._without(findings, self._second_look.refuted(findings))
-        self.open = sorted([*self.open, *self._capped(findings)], key=by_importance)
-
-    def _suppress(self, finding: Finding, reason: Reason, detail: str) -> None:
-        if not finding.fingerprint:
-            finding = identified(finding, self._listings[finding.file], ())
-        self.suppressed.append(Suppressed(finding=finding, reason=reason, detail=detail))
+        likeness = self._recall.likeness(findings, known)
+        carried = Carried(history, earlier, self._listings, likeness, self._is_unsure)
+        new = self._sifted(self._threshold.scored(findings), Merger(likeness), carried)
+        for finding in carried.held_back:
+            self._suppress(finding, Reason.OVER_LIMIT, "Held back earlier.")
+        still_open = list(carried.repeated)
+        for old in carried.unrepeated.values():
+            over = is_over(old) or self._rulebook.objection(old.finding)
+            (self.resolved if over else still_open).append(self._rulebook.as_cited(old.finding))
+        self.open = sorted([*still_open, *self._capped(new)], key=by_importance)
 
     def _anchored(self, findings: Iterable[Finding]) -> list[Finding]:
         kept = []
@@ -96,95 +89,50 @@ class Arbitration:
                 kept.append(finding)
         return kept
 
-    def _without_duplicates(self, findings: Sequence[Finding]) -> list[Finding]:
-        by_file: dict[str, list[Finding]] = defaultdict(list)
-        # Checks first, then the remarks that will pass the threshold: those are the ones to keep.
-        for finding in sorted(findings, key=lambda f: (f.source is Source.MODEL, self._unsure(f))):
-            kept = by_file[finding.file]
-            rivals = kept if finding.source is Source.MODEL else []
-            if first := next(
-                (other for other in rivals if repeats(finding, other, self._likeness)), None
-            ):
-                detail = f"Repeats the {first.source} finding at {first.place}."
-                self._suppress(finding, Reason.DUPLICATE, detail)
-            else:
-                kept.append(finding)
-        return sorted((each for kept in by_file.values() for each in kept), key=by_importance)
+    def _sifted(self, findings: list[Finding], merger: Merger, carried: Carried) -> list[Finding]:
+        """The new findings that stand. What was merged into a refuted one gets its own turn."""
+        kept: list[Finding] = []
+        doubted = False
+        while findings:
+            # Checks first, then the remarks that will pass the threshold: the ones to keep.
+            findings.sort(key=lambda each: (each.source is Source.MODEL, self._is_unsure(each)))
+            originals, repeats = merger.merge(findings)
+            wanted = self._wanted(carried.new_among(originals))
+            refuted = self._second_look.refuted(wanted, doubted=doubted)
+            kept += self._without(wanted, refuted)
+            gone = {each.finding.id for each in refuted}
+            merger.withdraw(gone)
+            findings, doubted = [], True
+            for repeat in repeats:
+                if (original := repeat.original).id in gone:
+                    findings.append(repeat.finding)
+                else:
+                    detail = f"Repeats the {original.source} finding at {original.place}."
+                    self._suppress(repeat.finding, Reason.DUPLICATE, detail)
+        return kept
 
-    def _without_open(
-        self,
-        findings: Sequence[Finding],
-        earlier: Sequence[Earlier],
-        is_over: Callable[[Earlier], bool],
-    ) -> list[Finding]:
-        matches = match_earlier(findings, earlier, self._is_fresh(), self._likeness)
-        self.open += [_continued(matches[new.id], new) for new in findings if new.id in matches]
-        repeated = {old.finding.id for old in matches.values()}
-        for old in earlier:
-            if old.finding.id not in repeated:
-                over = is_over(old) or self._rulebook.objection(old.finding)
-                (self.resolved if over else self.open).append(self._rulebook.as_cited(old.finding))
-        return [finding for finding in findings if finding.id not in matches]
-
-    def _without_closed(self, findings: Sequence[Finding]) -> list[Finding]:
-        """A fixed finding that comes back is reopened, and one held back stays so."""
-        closed = [*self._history.resolved, *self._history.held_back]
-        earlier = [found_again(finding, self._listings) for finding in closed]
-        matches = match_earlier(findings, earlier, lambda _: True, self._likeness)
-        was_resolved = {finding.id for finding in self._history.resolved}
-        unsaid = []
-        for new in findings:
-            old = matches.get(new.id)
-            if old and old.finding.id in was_resolved and old.intact and not self._unsure(new):
-                self.open.append(_continued(old, new))
-            elif old and old.finding.id not in was_resolved and not new.blocks:
-                # Or each push would let the next few through.
-                self._suppress(_continued(old, new), Reason.OVER_LIMIT, "Held back earlier.")
-            else:
-                unsaid.append(new)
-        return unsaid
-
-    def _is_fresh(self) -> Callable[[Finding], bool]:
-        @cache
-        def fresh_numbers(path: str) -> set[int | None]:
-            file = self._listings.diffs.get(path)
-            lines = self._history.coverage.fresh_lines(file) if file else ()
-            return {line.new for line in lines}
-
-        return lambda finding: finding.line in fresh_numbers(finding.file)
-
-    def _identified(self, findings: Iterable[Finding]) -> list[Finding]:
-        taken = {old.fingerprint for old in (*self._history.open, *self._history.resolved)}
-        named = []
-        for finding in findings:
-            named.append(identified(finding, self._listings[finding.file], taken))
-            taken.add(named[-1].fingerprint)
-        return named
-
-    def _without(self, findings: Sequence[Finding], lost: Sequence[Suppressed]) -> list[Finding]:
-        self.suppressed += lost
-        ids = {each.finding.id for each in lost}
-        return [finding for finding in findings if finding.id not in ids]
-
-    def _unsure(self, finding: Finding) -> bool:
-        return self._threshold.shortfall(finding) is not None
+    def _wanted(self, new: Sequence[Finding]) -> list[Finding]:
+        findings = [self._fingerprints.given_to(each, self._listings[each.file]) for each in new]
+        if self._converging:
+            late = already_reviewed(findings, self._history.coverage, self._listings)
+            findings = self._without(findings, late)
+        return self._confident(self._without(findings, self._recall.dismissed(findings)))
 
     def _confident(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Near misses come last, so that they take no other finding's place under the cap."""
-        kept, near_misses = [], []
+        kept = []
         for finding in findings:
             if not (detail := self._threshold.shortfall(finding)):
                 kept.append(finding)
             elif wins_its_lot(miss := self._threshold.with_its_chance(finding)):
-                near_misses.append(miss)
+                kept.append(miss)
             else:
                 self._suppress(miss, Reason.BELOW_THRESHOLD, detail)
-        return kept + near_misses
+        return sorted(kept, key=_near_misses_last)
 
     def _capped(self, findings: Iterable[Finding]) -> list[Finding]:
         limit, kept = self._settings.max_comments, []
         said: Counter[bool] = Counter()  # inline comments and lines of the summary, apart
-        for finding in findings:
+        for finding in sorted(findings, key=_near_misses_last):
             said[finding.inline] += 1
             if finding.blocks or said[finding.inline] <= limit:
                 kept.append(finding)
@@ -193,24 +141,20 @@ class Arbitration:
                 self._suppress(finding, Reason.OVER_LIMIT, detail)
         return kept
 
+    def _is_unsure(self, finding: Finding) -> bool:
+        return self._threshold.shortfall(finding) is not None
 
-def _continued(earlier: Earlier, new: Finding) -> Finding:
-    """The earlier finding, in the words that were posted, at the place where it now stands."""
-    old = earlier.finding
-    # A check's or a rule's severity is a setting, which may have changed. A model's merely wavers.
-    severity = old.severity if new.source is Source.MODEL and not new.curated else new.severity
-    if earlier.intact:
-        return replace(old, severity=severity)
-    return replace(
-        new,
-        id=old.id,
-        fingerprint=old.fingerprint,
-        signature=old.signature,
-        severity=severity,
-        description=old.description,
-        suggestion=old.suggestion,
-        confidence=old.confidence,
-        dismissed_by=old.dismissed_by,
-        score=old.score,
-        posting_probability=old.posting_probability,
-    )
+    def _suppress(self, finding: Finding, reason: Reason, detail: str) -> None:
+        if not finding.fingerprint:
+            finding = Fingerprints().given_to(finding, self._listings[finding.file])
+        self.suppressed.append(Suppressed(finding=finding, reason=reason, detail=detail))
+
+    def _without(self, findings: Sequence[Finding], lost: Sequence[Suppressed]) -> list[Finding]:
+        self.suppressed += lost
+        ids = {each.finding.id for each in lost}
+        return [finding for finding in findings if finding.id not in ids]
+
+
+def _near_misses_last(finding: Finding) -> tuple[object, ...]:
+    """A sort key, so that a near miss takes no other finding's place under a limit."""
+    return finding.posting_probability < 1, by_importance(finding)

@@ -8,7 +8,7 @@ from uuid import UUID
 from agnus.gateway import Answer, ModelFailed, Usage
 from reviews.pipeline.batches import Batch, Piece, halved, packed
 from reviews.pipeline.findings import Finding
-from reviews.pipeline.prompting import Briefing
+from reviews.pipeline.prompting import Briefing, characters_in
 from reviews.pipeline.replies import Reply, parse_reply
 from reviews.pipeline.request import Request
 
@@ -52,15 +52,17 @@ def ask_model(
         return opinion
 
     def ask(batch: Batch) -> Answer[Reply] | ModelFailed:
-        if briefing.size(batch) > request.gateway.prompt_budget:
+        prompt = briefing.prompt(batch)
+        if characters_in(prompt) > request.gateway.prompt_budget:
             return ModelFailed("It does not fit the model's context window.", too_long=True)
         try:
-            prompt = briefing.prompt(batch)
             return request.gateway.ask(prompt, parse_reply, deadline=request.deadline)
         except ModelFailed as failure:
             return failure
 
-    room = min(request.gateway.prompt_budget - briefing.size([]), MAX_BATCH_CHARACTERS)
+    room = min(
+        request.gateway.prompt_budget - characters_in(briefing.prompt([])), MAX_BATCH_CHARACTERS
+    )
     waiting = packed(pieces, max(room, MIN_BATCH_CHARACTERS))
     calls_left = request.max_model_calls
     while waiting and calls_left:

@@ -10,6 +10,7 @@ from reviews.pipeline.identity import Earlier
 from reviews.pipeline.listing import Listings
 
 BLOCKER_CONTEXT_LINES = 12
+NUMBER_WIDTH = 5  # of the line number that starts each row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,7 @@ def diff_piece(file: FileDiff) -> Piece:
     for hunk in file.hunks:
         rows.append(f"@@ {hunk.heading}".rstrip())
         # Every row starts with our own prefix, so code cannot pose as a part of the prompt.
-        rows += [f"{line.new or '':>5} {line.kind}{line.text}" for line in hunk.lines]
+        rows += [f"{line.new or '':>{NUMBER_WIDTH}} {line.kind}{line.text}" for line in hunk.lines]
     note = f" (renamed from {quoted(file.old_path or '')})" if file.renamed else ""
     heading = quoted(file.path) + (note if file.old_path else " (new file)")
     return Piece(path=file.path, heading=heading, rows=tuple(rows))
@@ -62,7 +63,7 @@ def blocker_piece(earlier: Earlier, label: str, listings: Listings) -> Piece:
     return Piece(
         path=blocker.file,
         heading=f"{label} {quoted(blocker.place)}{edited}: {' '.join(blocker.description.split())}",
-        rows=tuple(f"{number:>5}  {lines[number]}" for number in around if number in lines),
+        rows=tuple(f"{n:>{NUMBER_WIDTH}}  {lines[n]}" for n in around if n in lines),
         blocker=blocker,
         label=label,
     )

@@ -1,9 +1,9 @@
-"""Stage 1: what kind of change this is, and how able a model it needs. No model is asked."""
+"""Stage 2: what kind of change this is, and how able a model it needs. No model is asked."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -15,6 +15,7 @@ from reviews.pipeline import signs
 FRONTIER_COMPLEXITY = 0.75
 FRONTIER_BELOW_SCORE = 0.6
 STANDARD_COMPLEXITY = 0.4
+MAX_LINE_READ = 300  # characters
 
 # Each part of the complexity: the amount at which it is full, and its weight.
 _SIZE, _MODULES, _BRANCHES, _BLAST_RADIUS = (600, 0.4), (6, 0.15), (40, 0.15), (50, 0.25)
@@ -50,7 +51,7 @@ def classify(
         changed = [line.text for line in file.lines() if line.kind is not LineKind.CONTEXT]
         written = [] if signs.PROSE_PATH.search(file.path) else _code_lines(changed)
         lines[Category.STYLE] += len(changed) - len(written)
-        lines.update(_category(file.path, line) for line in written)
+        lines.update(_categories(file.path, written))
         if written and not signs.TEST_PATH.search(file.path):
             code += written
             modules.add(PurePosixPath(file.path).parent)
@@ -89,17 +90,19 @@ def tier_for(score: float, complexity: float) -> Tier:
 
 
 def _code_lines(lines: Sequence[str]) -> list[str]:
-    return [line[:300] for line in lines if not _COMMENT.match(line)]
+    return [line[:MAX_LINE_READ] for line in lines if not _COMMENT.match(line)]
 
 
-def _category(path: str, line: str) -> Category:
-    if signs.TEST_PATH.search(path):
-        return Category.LOGIC
-    if signs.COMPLIANCE_PATH.search(path) or signs.COMPLIANCE.search(line):
-        return Category.COMPLIANCE
-    if signs.SECURITY_PATH.search(path) or signs.SECURITY.search(line):
-        return Category.SECURITY
-    return Category.LOGIC
+def _categories(path: str, lines: Sequence[str]) -> Iterator[Category]:
+    is_test = signs.TEST_PATH.search(path)
+    regulated, guarded = signs.COMPLIANCE_PATH.search(path), signs.SECURITY_PATH.search(path)
+    for line in lines:
+        if is_test:
+            yield Category.LOGIC
+        elif regulated or signs.COMPLIANCE.search(line):
+            yield Category.COMPLIANCE
+        else:
+            yield Category.SECURITY if guarded or signs.SECURITY.search(line) else Category.LOGIC
 
 
 def _leading(lines: Counter[Category]) -> tuple[Category, float]:

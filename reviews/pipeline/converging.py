@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cache
 
-from agnus.diffs import FileDiff
-from reviews.pipeline.coverage import Coverage, origin
+from reviews.pipeline.coverage import Coverage
 from reviews.pipeline.findings import Finding, Reason, Source, Suppressed
 from reviews.pipeline.listing import Listings
+from reviews.pipeline.marks import MarkedFile, origin
 
 _DETAIL = "An earlier round reviewed these lines, and the fix did not touch them."
 
@@ -18,7 +18,7 @@ def already_reviewed(
 
     @cache
     def touched(path: str) -> set[int]:
-        return _touched_lines(listings.diffs[path], seen)
+        return _touched_lines(listings.marked(path), seen)
 
     def is_late(finding: Finding) -> bool:
         file = listings.diffs.get(finding.file)
@@ -37,10 +37,10 @@ def already_reviewed(
     ]
 
 
-def _touched_lines(file: FileDiff, seen: Coverage) -> set[int]:
+def _touched_lines(file: MarkedFile, seen: Coverage) -> set[int]:
     """A line that was taken out, with none put in its place, touches those on both sides."""
     fresh, numbers = seen.fresh_lines(file), set[int]()
-    for hunk in file.hunks:
+    for hunk in file.diff.hunks:
         above, gap = 0, False
         for line in hunk.lines:
             if line.new is None:

@@ -35,7 +35,7 @@ def brief(
     room -= sum(map(prompt_size, rules))
     checked = [each for each in checks.early_findings() if not rulebook.objection(each)]
     standing = [old.finding for old in agenda.earlier if old.intact]
-    least = Briefing(
+    minimal = Briefing(
         change=replace(checks.scan.change, title="", description=""),
         paths=(),
         known=[
@@ -48,7 +48,7 @@ def brief(
         rules=sorted(rules, key=lambda rule: rule.id),
     )
     if request.gateway.minimum_context or request.gateway.refusal or request.model_ban:
-        return least
+        return minimal
 
     examples = []
     for example in recall.examples_for(agenda.pieces):
@@ -63,7 +63,7 @@ def brief(
     room -= sum(map(size_of, history))
     ignored = selection.paths_skipped_as(Skip.IGNORED)
     return replace(
-        least,
+        minimal,
         change=checks.scan.change,
         paths=[file.path for file in request.change.diff.files if file.path not in ignored],
         examples=examples,

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from bisect import bisect_left
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePosixPath
@@ -35,13 +36,20 @@ def anchored(finding: Finding, listing: Listing) -> Finding:
     )
 
 
-def identified(finding: Finding, listing: Listing, taken: Container[str]) -> Finding:
-    """With its hashes. A second bug of one kind on one line gets the next free fingerprint."""
-    first_line = normalised(finding.code.partition("\n")[0])
-    parts = listing.origin, first_line, finding.occurrence, finding.rule_id or finding.category
-    candidates = (_sha256(*parts, ordinal) for ordinal in count())
-    fingerprint = next(candidate for candidate in candidates if candidate not in taken)
-    return replace(finding, fingerprint=fingerprint, signature=signature(finding))
+class Fingerprints:
+    """Hands them out. A second bug of one kind on one line gets the next that is free."""
+
+    def __init__(self, earlier: Iterable[Finding] = ()) -> None:
+        self._taken = {finding.fingerprint for finding in earlier}
+        self._ordinals: dict[tuple[object, ...], Iterator[int]] = defaultdict(count)
+
+    def given_to(self, finding: Finding, listing: Listing) -> Finding:
+        """The finding with its fingerprint and its signature."""
+        first_line = normalised(finding.code.partition("\n")[0])
+        parts = listing.origin, first_line, finding.occurrence, finding.rule_id or finding.category
+        candidates = (_sha256(*parts, ordinal) for ordinal in self._ordinals[parts])
+        fingerprint = next(each for each in candidates if each not in self._taken)
+        return replace(finding, fingerprint=fingerprint, signature=signature(finding))
 
 
 def signature(finding: Finding) -> str:
@@ -87,14 +95,15 @@ def _present_line(finding: Finding, listing: Listing) -> int | None:
     extra_lines, code = finding.last_line - finding.line, normalised(finding.code)
     equals = listing.lines_like(finding.code)
     first = max(finding.occurrence - MAX_TWINS, 0)
-    candidates = [
-        (listing.surroundings(line) != finding.surroundings, nth != finding.occurrence, line)
-        for nth, line in enumerate(equals[first : first + 2 * MAX_TWINS], start=first)
-        if normalised(listing.code(line, line + extra_lines)) == code
-    ]
-    if len(equals) <= finding.twins:
-        # One of several equal lines is gone. Only its neighbours can show that ours is left.
-        candidates = [candidate for candidate in candidates if not candidate[0]]
+    # One of several equal lines is gone. Only its neighbours can show that ours is left.
+    needs_neighbours = len(equals) <= finding.twins
+    candidates = []
+    for nth, line in enumerate(equals[first : first + 2 * MAX_TWINS], start=first):
+        other_neighbours = listing.surroundings(line) != finding.surroundings
+        if other_neighbours and needs_neighbours:
+            continue
+        if normalised(listing.code(line, line + extra_lines)) == code:
+            candidates.append((other_neighbours, nth != finding.occurrence, line))
     return min(candidates)[-1] if candidates else None
 
 

@@ -4,8 +4,8 @@ import hashlib
 from collections import defaultdict
 from functools import cached_property
 
-from agnus.diffs import Change, FileDiff, split_lines
-from reviews.pipeline.coverage import origin
+from agnus.diffs import Change, FileDiff, Tree, split_lines
+from reviews.pipeline.marks import MarkedFile, mark_lines, origin
 
 
 def normalised(code: str) -> str:
@@ -51,8 +51,10 @@ class Listing:
 
 
 class Listings:
-    def __init__(self, change: Change) -> None:
-        self._tree = change.after
+    def __init__(self, change: Change, *, unmasked_base: Tree | None = None) -> None:
+        """Marks keep no text of the base, so `unmasked_base` saves masking it for them."""
+        self._tree, self._base = change.after, unmasked_base or change.before
+        self._marked: dict[str, MarkedFile] = {}
         self._listings: dict[str, Listing] = {}
         self.diffs = {file.path: file for file in change.diff.files}
         self.renamed = {file.old_path: file.path for file in change.diff.files if file.renamed}
@@ -61,6 +63,13 @@ class Listings:
         if path not in self._listings:
             self._listings[path] = Listing(path, self._tree.read(path), self.diffs.get(path))
         return self._listings[path]
+
+    def marked(self, path: str) -> MarkedFile:
+        """For a file of the change."""
+        if path not in self._marked:
+            file = self.diffs[path]
+            self._marked[path] = mark_lines(file, file.old_path and self._base.read(file.old_path))
+        return self._marked[path]
 
     def resolve(self, path: str) -> str:
         """The changed file that a model means, though it may write `b/x.py` or `./x.py`."""

@@ -10,7 +10,7 @@ from reviews.pipeline.identity import Earlier
 from reviews.pipeline.likeness import WORDS_ALONE, Likeness
 
 EDIT_DRIFT_LINES = 10
-MAX_RIVALS = 200
+MAX_RIVALS = 200  # earlier findings in one place that a new one is compared with
 
 # The likeness from which two remarks are one. docs/similarity.md has the errors of each bound.
 ANYWHERE_BOUND = 0.4
@@ -27,8 +27,9 @@ def repeats(remark: Finding, other: Finding, likeness: Likeness = WORDS_ALONE) -
     """Whether a model's remark says again what another finding of this review says."""
     if not remark.overlaps(other, slack=0 if other.source is Source.MODEL else 1):
         return False
-    if remark.protected and remark.blocks and not other.blocks:
-        return False  # a security hole must not pass as a repeat of a warning
+    # A blocker must not pass as the repeat of a warning, unless a curator chose that severity.
+    if remark.blocks and not other.blocks and (remark.protected or not other.curated):
+        return False
     if other.source is Source.SCANNER:
         return bool(_ABOUT_A_SECRET.search(remark.description))
     if other.rule_id and (other.rule_id == remark.rule_id or other.rule_id in remark.description):

@@ -59,6 +59,6 @@ class Briefing:
         system = PROMPTS.get_template("system.md").render()
         return Prompt(system=system, user=user, schema=REPLY_SCHEMA, schema_name="review")
 
-    def size(self, batch: Batch) -> int:
-        prompt = self.prompt(batch)
-        return len(prompt.system) + len(prompt.user)
+
+def characters_in(prompt: Prompt) -> int:
+    return len(prompt.system) + len(prompt.user)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
 
@@ -25,7 +26,7 @@ def _bare(text: str) -> str:
 
 
 def _fragments(finding: Finding) -> list[str]:
-    quote = finding.evidence or "" if finding.source is Source.MODEL else ""
+    quote = (finding.evidence or "") if finding.source is Source.MODEL else ""
     parts = (_bare(_DRESSING.sub("", part)) for part in _ELISION.split(quote))
     return [part for part in parts if re.search(r"\w", part)][:MAX_FRAGMENTS]
 
@@ -34,31 +35,38 @@ class Quotes:
     def __init__(self, change: Change, shown: Sequence[str]) -> None:
         """`shown` is the context that the prompt held beside the diff."""
         self._change, self._shown = change, shown
+        self._flagged_files: dict[str, str] = {}
 
     def is_real(self, finding: Finding) -> bool:
         """No quote is no lie. Of a long quote, most must be found, as models retype code."""
         missing = fragments = _fragments(finding)
-        for text in self._texts(finding.file) if fragments else ():
-            code = _bare(text)
+        for code in self._bare_texts(finding.file) if fragments else ():
             missing = [fragment for fragment in missing if fragment not in code]
             if len(missing) * 2 < len(fragments):
                 return True
         return not fragments
 
-    def _texts(self, path: str) -> Iterator[str]:
+    def _bare_texts(self, path: str) -> Iterator[str]:
         """The likeliest first."""
         tree = self._change.after
-        yield tree.read(path) or ""
-        yield "\n".join(line.text for file in self._change.diff.files for line in file.lines())
-        yield "\n".join(self._shown)
-        alike = (other for other in tree.paths() if other.endswith(PurePosixPath(path).suffix))
-        yield from (tree.read(other) or "" for other in islice(alike, MAX_FILES_SEARCHED))
+        if path not in self._flagged_files:
+            self._flagged_files[path] = _bare(tree.read(path) or "")
+        yield self._flagged_files[path]
+        yield from self._diff_and_context
+        suffix = PurePosixPath(path).suffix
+        alike = (other for other in tree.paths() if other.endswith(suffix))
+        yield from (_bare(tree.read(other) or "") for other in islice(alike, MAX_FILES_SEARCHED))
+
+    @cached_property
+    def _diff_and_context(self) -> tuple[str, str]:
+        lines = (line.text for file in self._change.diff.files for line in file.lines())
+        return _bare("".join(lines)), _bare("".join(self._shown))
 
 
 def at_its_quote(finding: Finding, listing: Listing) -> Finding:
-    """Models miscount lines more often than they misquote them."""
+    """Moves an anchored finding: models miscount lines more often than they misquote them."""
     fragments = _fragments(finding)
-    flagged = _bare(listing.code(finding.line, min(finding.last_line, finding.line + 200)))
+    flagged = _bare(listing.code(finding.line, finding.last_line))
     if not fragments or any(fragment in flagged for fragment in fragments):
         return finding
     nearby = range(finding.line - NEARBY_LINES, finding.line + NEARBY_LINES + 1)

@@ -1,10 +1,11 @@
 """One review's use of embeddings. Without them it goes on, and its receipt says so."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from uuid import UUID
 
 from agnus.gateway import EmbeddingFailed, Vector
-from reviews.pipeline.batches import Piece
+from reviews.pipeline.batches import NUMBER_WIDTH, Piece
 from reviews.pipeline.context import Snippet
 from reviews.pipeline.experience import Estimate, Example
 from reviews.pipeline.findings import Finding, Source, Suppressed
@@ -13,7 +14,6 @@ from reviews.pipeline.request import Request
 
 MAX_PASSAGES = 8
 PASSAGE_LINES = 20
-_MARKER_COLUMN = 6
 
 
 class Recall:
@@ -27,11 +27,10 @@ class Recall:
         self.estimates: Mapping[UUID, Estimate] = {}
 
     def examples_for(self, pieces: Sequence[Piece]) -> Sequence[Example]:
-        passages = _passages(pieces)
-        wanted = passages and self._experience and self._experience.has_examples()
-        if self._experience and wanted and (vectors := self._embed(passages)):
-            return self._experience.examples(vectors)
-        return ()
+        if not (self._experience and self._experience.has_examples()):
+            return ()
+        vectors = self._embed(_passages(pieces))
+        return self._experience.examples(vectors) if vectors else ()
 
     def neighbours(self) -> Sequence[Snippet]:
         if not self._graph or self._failed:
@@ -81,10 +80,10 @@ def _passages(pieces: Sequence[Piece]) -> list[str]:
     """Stretches of changed code, spread over the change. One vector would blur them all."""
     passages = []
     for piece in pieces:
-        rows = [row[_MARKER_COLUMN:] for row in piece.rows if not piece.blocker]
+        rows = [row[NUMBER_WIDTH + 1 :] for row in piece.rows if not piece.blocker]
         changed = [row[1:].strip() for row in rows if row.startswith("+") and row[1:].strip()]
         changed = changed or [row[1:].strip() for row in rows if row.startswith("-")]
         starts = range(0, len(changed), PASSAGE_LINES)
         passages += ["\n".join(changed[start : start + PASSAGE_LINES]) for start in starts]
     passages = [passage for passage in passages if passage.strip()]
-    return passages[:: max(-(-len(passages) // MAX_PASSAGES), 1)]
+    return passages[:: math.ceil(len(passages) / MAX_PASSAGES) or 1]

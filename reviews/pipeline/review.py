@@ -1,7 +1,6 @@
 """The pipeline: from a change to findings and a verdict."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from agnus.diffs import Diff
 from reviews.pipeline.agenda import plan_agenda
@@ -14,7 +13,7 @@ from reviews.pipeline.quotes import Quotes
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.receipting import write_receipt
 from reviews.pipeline.request import Request
-from reviews.pipeline.resolving import is_over
+from reviews.pipeline.resolving import Resolver
 from reviews.pipeline.result import Result
 from reviews.pipeline.routing import route_change
 from reviews.pipeline.rulebook import Rulebook
@@ -35,9 +34,10 @@ def review_change(request: Request) -> tuple[Result, Diff]:
         ThreadPoolExecutor(CALLS_AT_ONCE) as callers,
     ):
         with timed("analyse"):
-            selection = select_files(request.change, request.settings, request.history.open)
+            selection = select_files(request.change, request.settings)
             checks = start_checks(request, selection, rulebook, checkers)
-            change, listings = checks.scan.change, Listings(checks.scan.change)
+            change = checks.scan.change
+            listings = Listings(change, unmasked_base=request.change.before)
         with timed("classify"):
             agenda = plan_agenda(request, change.diff, selection, listings)
             route = route_change(request, selection, checks, agenda)
@@ -59,7 +59,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
                 request, listings, recall, rulebook, quotes, second_look, route.screen
             )
             found = [masked(finding, checks.scan.mask) for finding in (*checked, *opinion.findings)]
-            arbitration.decide(found, agenda.earlier, partial(is_over, request, opinion, runs))
+            arbitration.decide(found, agenda.earlier, Resolver(request, opinion, runs).is_over)
             opinion.usage += second_look.usage
     result = Result(
         findings=tuple(arbitration.open),

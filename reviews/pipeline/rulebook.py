@@ -10,6 +10,8 @@ from rules.patterns import check_patterns, in_reach
 from rules.relevance import for_prompt
 from rules.values import RuleStatus, Standard
 
+MAX_SUGGESTION = 600  # characters of a rule's rationale
+
 
 @dataclass(frozen=True, kw_only=True)
 class RuleUse:
@@ -38,7 +40,7 @@ class Rulebook:
                 severity=standard.content.severity,
                 category=standard.content.category,
                 description=standard.content.statement,
-                suggestion=standard.content.rationale[:600] or None,
+                suggestion=standard.content.rationale[:MAX_SUGGESTION] or None,
                 source=Source.RULE,
                 rule_id=standard.id,
                 curated=standard.curated,
@@ -70,11 +72,8 @@ class Rulebook:
     def objection(self, finding: Finding) -> tuple[Reason, str] | None:
         """Why a finding's rule does not let it be posted."""
         if not (standard := self._standards.get(finding.rule_id or "")):
-            return (
-                (Reason.OUT_OF_SCOPE, "Its rule is no longer in force.")
-                if finding.curated
-                else None
-            )
+            withdrawn = Reason.OUT_OF_SCOPE, "Its rule is no longer in force."
+            return withdrawn if finding.curated else None
         if not standard.content.covers(finding.file):
             return Reason.OUT_OF_SCOPE, f"The rule {standard.id} does not cover this file."
         if standard.content.status is RuleStatus.SHADOW:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 
-from agnus.diffs.text import storable
 from agnus.gateway import ModelFailed, Prompt, UnusableReply, Usage
 from agnus.gateway.json_replies import object_with, strict_object
 from reviews.pipeline.context import Snippet, SnippetKind
@@ -16,6 +15,7 @@ from reviews.pipeline.screening import Screen
 
 MAX_SECOND_LOOKS = 10
 MAX_CHARACTERS = 20_000
+MAX_REASON = 500
 LINES_AROUND = 25
 
 _SCHEMA = strict_object(refuted={"type": "boolean"}, reason={"type": "string"})
@@ -27,14 +27,21 @@ class SecondLook:
     ) -> None:
         self._request, self._listings, self._screen, self._pool = request, listings, screen, pool
         self._gateway = request.gateway.routed(purpose="second look")
+        self._looks_left = MAX_SECOND_LOOKS
         self.usage = Usage()
 
-    def refuted(self, findings: Sequence[Finding]) -> list[Suppressed]:
-        """`findings` come most important first. One with no usable answer is kept."""
-        wanted = {"all": True, "off": False}.get(self._request.settings.second_look)
+    def refuted(self, findings: Sequence[Finding], *, doubted: bool = False) -> list[Suppressed]:
+        """`findings` come most important first. One with no usable answer is kept.
+
+        `doubted` findings resemble a refuted one, and are looked at even if they do not block.
+        """
+        setting = self._request.settings.second_look
+        if setting == "off":
+            return []
         remarks = [finding for finding in findings if finding.source is Source.MODEL]
-        chosen = [each for each in remarks if (each.blocks if wanted is None else wanted)]
-        chosen = chosen[:MAX_SECOND_LOOKS]
+        chosen = [each for each in remarks if each.blocks or doubted or setting == "all"]
+        chosen = chosen[: self._looks_left]
+        self._looks_left -= len(chosen)
         prompts = [self._prompt(finding) for finding in chosen]
         refuted = []
         for finding, (why, usage) in zip(chosen, self._pool.map(self._ask, prompts), strict=True):
@@ -79,5 +86,5 @@ def _refutation(text: str) -> str | None:
     with suppress(UnusableReply):
         reply = object_with(text, "refuted")
         if reply["refuted"] is True:
-            return storable(str(reply.get("reason") or ""))[:500]
+            return str(reply.get("reason") or "")[:MAX_REASON]
     return None

@@ -1,7 +1,6 @@
 """Which files of a change are worth reviewing."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -10,7 +9,6 @@ from pathspec import GitIgnoreSpec
 from agnus.config import ReviewSettings
 from agnus.config.patterns import is_path_pattern
 from agnus.diffs import Change, FileDiff, FileKind, split_lines
-from reviews.pipeline.findings import Finding, Source
 from reviews.pipeline.result import FileNote
 
 
@@ -50,10 +48,7 @@ class Selection:
         return {note.path for note in self.skipped if note.reason in reasons}
 
 
-def select_files(
-    change: Change, settings: ReviewSettings, still_open: Iterable[Finding] = ()
-) -> Selection:
-    flagged = {finding.file for finding in still_open if finding.source is not Source.SCANNER}
+def select_files(change: Change, settings: ReviewSettings) -> Selection:
     attributes = split_lines(change.before.read(".gitattributes") or "")
     declared = {
         Skip.GENERATED: _with_attribute(attributes, "linguist-generated"),
@@ -70,10 +65,7 @@ def select_files(
                 return reason
         if file.deleted or not file.hunks:
             return Skip.DELETED if file.deleted else Skip.NO_CONTENT
-        # Or adding the header would be a way to be rid of a finding.
-        return (
-            Skip.GENERATED if file.path not in flagged and _says_generated(file, change) else None
-        )
+        return Skip.GENERATED if _stays_generated(file, change) else None
 
     judged = [(file, reason_to_skip(file)) for file in change.diff.files]
     return Selection(
@@ -82,9 +74,14 @@ def select_files(
     )
 
 
-def _says_generated(file: FileDiff, change: Change) -> bool:
-    # For a file that exists the base decides, or adding the header would hide any edit to it.
-    text = change.before.read(file.old_path) if file.old_path else change.after.read(file.path)
+def _stays_generated(file: FileDiff, change: Change) -> bool:
+    """Only a header that the base has counts, or writing one would hide any code from review."""
+    if file.old_path != file.path or not _has_header(change.before.read(file.path)):
+        return False
+    return _has_header(change.after.read(file.path))
+
+
+def _has_header(text: str | None) -> bool:
     return bool(text and _GENERATED_HEADER.search(text[:_HEADER_CHARACTERS]))
 
 

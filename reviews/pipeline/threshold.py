@@ -13,14 +13,12 @@ NEAR = 0.5  # a near miss scores at least this part of the threshold
 
 class Threshold:
     def __init__(self, request: Request, recall: Recall) -> None:
-        self._plain, self._settings = (
-            request.settings.precision_threshold,
-            request.config.calibration,
-        )
+        self._plain = request.settings.precision_threshold
+        self._calibration = request.config.calibration
         self._recall = recall
 
     def scored(self, findings: Sequence[Finding]) -> list[Finding]:
-        estimates = self._recall.estimate(findings) if self._settings.enabled else {}
+        estimates = self._recall.estimate(findings) if self._calibration.enabled else {}
         return [
             replace(each, score=estimates[each.id].score) if each.id in estimates else each
             for each in findings
@@ -44,7 +42,8 @@ class Threshold:
         if not (estimate := self._recall.estimates.get(finding.id)):
             return finding
         is_near = estimate.score >= NEAR * estimate.threshold
-        return replace(finding, posting_probability=self._settings.exploration if is_near else 0.0)
+        chance = self._calibration.exploration if is_near else 0.0
+        return replace(finding, posting_probability=chance)
 
 
 def wins_its_lot(finding: Finding) -> bool:

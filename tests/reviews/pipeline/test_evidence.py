@@ -70,3 +70,35 @@ def test_checks_and_open_blockers_get_no_second_look(reviewer, model):
     reviewer.review(CODE | {"a.py": "print(missing)\n"}, quoting(None))
     reviewer.review(CODE | {"a.py": "print(missing)\n", "b.js": "f();\n"}, quoting(None))
     assert len(model.second_looks) == 1
+
+
+LEAKS = "The handle leaks when parsing throws."
+UNLOCKED = "The handle is shared when parsing throws, with no lock."
+MERGING = remark("app.js", 10, LEAKS, "critical"), remark("app.js", 10, UNLOCKED)
+
+
+def test_like_remarks_on_one_line_merge_and_get_one_second_look(reviewer, model):
+    result = reviewer.review(CODE, *MERGING)
+    assert ([each.reason for each in result.suppressed], len(model.second_looks)) == (
+        ["duplicate"],
+        1,
+    )
+
+
+def test_a_remark_merged_into_a_refuted_one_gets_its_own_turn(reviewer, model):
+    model.second_look = lambda prompt: {"refuted": LEAKS in prompt, "reason": ""}
+    result = reviewer.review(CODE, *MERGING, remark("app.js", 10, UNLOCKED, "info"))
+    assert (result.verdict, [each.description for each in result.findings]) == ("fail", [UNLOCKED])
+    assert [each.reason for each in result.suppressed] == ["refuted", "duplicate"]
+
+
+def test_a_refuted_claim_does_not_return_as_its_milder_repeat(reviewer, model):
+    model.second_look = REFUTED
+    result = reviewer.review(CODE, MERGING[0], remark("app.js", 10, LEAKS, "warning"))
+    assert [each.reason for each in result.suppressed] == ["refuted", "refuted"]
+
+
+def test_repeats_share_the_reviews_ten_second_looks(reviewer, model):
+    model.second_look = REFUTED
+    result = reviewer.review(CODE, *[MERGING[0]] * 15)
+    assert (len(model.second_looks), len(result.findings)) == (10, 1)

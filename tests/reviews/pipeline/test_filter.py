@@ -1,5 +1,6 @@
 import pytest
 
+from rules.values import RuleContent, Standard
 from tests.support.reviewer import remark
 
 CODE = {"app.js": "".join(f"step{n}();\n" for n in range(1, 41))}
@@ -80,6 +81,24 @@ def test_the_model_is_told_what_ruff_found_and_its_repeat_is_dropped(reviewer, m
     assert "F821" in model.prompts[0]
     assert [finding.source for finding in result.findings] == ["static"]
     assert reasons(result) == ["duplicate"]
+
+
+def test_a_blocker_does_not_pass_as_the_repeat_of_a_linters_warning(reviewer):
+    code = {"a.py": "def add(item, items=[]):\n    return items\n"}
+    result = reviewer.review(code, remark("a.py", 1, "B006: all users share this default list."))
+    assert [(f.source, f.severity) for f in result.findings] == [
+        ("model", "error"),
+        ("static", "warning"),
+    ]
+    assert result.verdict == "fail"
+
+
+def test_a_curators_warning_stays_one_though_the_model_calls_it_an_error(reviewer):
+    content = RuleContent(statement="Do not print tokens.", language="python", pattern="print($A)")
+    rule = Standard(id="no-print", version="1", content=content)
+    repeat = remark("a.py", 1, "Do not print tokens.")
+    result = reviewer.review({"a.py": "print(1)\n"}, repeat, standards=[rule])
+    assert (result.verdict, reasons(result)) == ("pass", ["duplicate"])
 
 
 def test_two_bugs_on_one_line_stay_two(reviewer):

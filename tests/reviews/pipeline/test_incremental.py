@@ -1,7 +1,9 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviews.pipeline.coverage import Coverage, marks
+from reviews.pipeline.coverage import Coverage
+from reviews.pipeline.marks import mark_lines
 from tests.support.repository import change_between
 from tests.support.reviewer import remark
 
@@ -38,6 +40,38 @@ def test_moving_an_added_line_is_a_change(reviewer, model):
     reviewer.review({"a.js": CODE.replace("step10();\n", "step10();\nunlock();\n")})
     reviewer.review({"a.js": CODE.replace("step40();\n", "step40();\nunlock();\n")})
     assert "step40" in model.prompts[1]
+
+
+def twin_functions(guarded=None, top=""):
+    """Five functions with the same long body. One may get a line in its middle."""
+    half = "  work();\n" * 6
+    bodies = [half + "  unlock();\n" * (n == guarded) + half for n in range(5)]
+    return {"a.js": top + "".join(f"function f{n}() {{\n{b}}}\n" for n, b in enumerate(bodies))}
+
+
+@pytest.mark.parametrize("top", ["", "upstream();\n"], ids=["alone", "with a rebase"])
+def test_a_move_between_identical_neighbours_is_a_change(reviewer, model, top):
+    reviewer.base = twin_functions()
+    first = reviewer.review(twin_functions(guarded=1))
+    reviewer.base = twin_functions(top=top)
+    second = reviewer.review(twin_functions(guarded=3, top=top))
+    assert "unlock" in model.prompts[1]
+    assert first.digest != second.digest
+
+
+def test_a_rebase_that_adds_identical_neighbours_costs_no_call(reviewer, model):
+    for top in ("", "  work();\n" * 12):
+        reviewer.base = twin_functions(top=top)
+        reviewer.review(twin_functions(guarded=1, top=top))
+    assert len(model.requests) == 1
+
+
+def test_a_move_within_a_long_new_file_is_sent_beside_an_edit(reviewer, model):
+    lines = [f"step{n}();\n" for n in range(2100)]
+    reviewer.review({"a.js": "".join(lines)})
+    model.requests.clear()
+    reviewer.review({"a.js": "".join(["edited();\n", *lines[1:500], *lines[501:], lines[500]])})
+    assert ("step500(" in model.prompts[0], "step1000(" in model.prompts[0]) == (True, False)
 
 
 def test_taking_a_line_out_again_is_a_change(reviewer, model):
@@ -147,9 +181,10 @@ def test_no_added_line_escapes_both_reviews(base, first, second):
     earlier, later = (
         change_between({"a": base}, {"a": head}).diff.files for head in (first, second)
     )
-    coverage = Coverage(files={file.path: marks(file) for file in earlier})
+    coverage = Coverage(files={file.path: mark_lines(file, base).marks for file in earlier})
     seen = {line.text for file in earlier for line in file.lines() if line.kind == "+"}
-    shown = {line.text for file in later for line in coverage.unseen(file).lines()}
+    unseen = [coverage.unseen(mark_lines(file, base)) for file in later]
+    shown = {line.text for file in unseen for line in file.lines()}
     assert {
         line.text for file in later for line in file.lines() if line.kind == "+"
     } <= seen | shown
