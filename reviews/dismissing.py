@@ -1,12 +1,15 @@
 """Lifting a finding's block at a person's word, and showing that on the forge."""
 
 from dataclasses import replace
+from uuid import UUID
+
+from django.db import transaction
 
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import Postponed
 from reviews.learning import FeedbackLinks
 from reviews.looping.pulls import follow_pull
-from reviews.models import PullRequest, Review, StoredFinding
+from reviews.models import LoopRound, PullRequest, Review, StoredFinding
 from reviews.pipeline.result import Result
 from reviews.publishing.publisher import Publisher
 from reviews.report import Status
@@ -22,6 +25,27 @@ def set_dismissed_by(finding: StoredFinding, who: str) -> None:
     finding.save(update_fields=["dismissed_by"])
     if finding.pull_id:
         enqueue(REPUBLISH_JOB, Queue.REVIEWS, pull_id=finding.pull_id)
+    else:
+        _restate_diff(finding.review_id)
+
+
+@transaction.atomic
+def _restate_diff(first_review_id: UUID) -> None:
+    """With no forge to tell, the verdict changes at once: in a loop, that of the latest round."""
+    rounds = LoopRound.objects.filter(loop__rounds__review=first_review_id)
+    reviews = Review.objects.filter(
+        pk__in=[first_review_id, *rounds.values_list("review", flat=True)]
+    )
+    # Locked, or votes on two of its findings would each overwrite the other's result.
+    review = reviews.filter(status=Status.DONE).select_for_update().order_by("created_at").last()
+    if review and (stored := review.result):
+        _restated(review, stored)
+
+
+def _restated(review: Review, stored: Result) -> Result:
+    result = with_dismissals(review, stored)
+    review.update(verdict=result.verdict, summary=result.summary)
+    return result
 
 
 def with_dismissals(review: Review, result: Result) -> Result:
@@ -46,8 +70,7 @@ def republish(links: FeedbackLinks, lease: Lease, pull_id: int) -> None:
         raise Postponed("The latest review has yet to be posted.", retry_after=10)
     if not (review and review.status == Status.DONE and (stored := review.result)):
         return
-    result = with_dismissals(review, stored)
-    review.update(verdict=result.verdict, summary=result.summary)
+    result = _restated(review, stored)
     follow_pull(pull, review, result)
     if connection and pull.open and pull.repository.posts:
         with connection.open() as forge:
