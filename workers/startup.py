@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import time
+from pathlib import Path
 
 import django
 import psycopg
@@ -9,6 +11,7 @@ import psycopg
 from agnus import addresses
 from agnus.environment import StackAddresses, home, setting
 from agnus.errors import BadInput
+from workers.database import holding_schema, install_pgvector
 
 
 def set_up_django() -> None:
@@ -16,7 +19,7 @@ def set_up_django() -> None:
     django.setup()
 
 
-def reach_database() -> None:
+def reach_database() -> str:
     """Say at once, and clearly, what the connection pool would take ten seconds to hint at."""
     external = setting("DATABASE_URL")
     stack = StackAddresses.load()
@@ -29,39 +32,53 @@ def reach_database() -> None:
     except psycopg.OperationalError as error:
         message = f"Cannot reach DATABASE_URL: {str(error).splitlines()[0]}"
         raise BadInput(message if external else stopped) from error
+    return url
 
 
 def join_installation() -> None:
     """For every command that uses a database which is set up already."""
     reach_database()
     set_up_django()
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-
     from agnus.shared_secrets import check_secrets
+    from workers.migrating import pending_migrations
 
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if pending_migrations():
         raise BadInput("The database needs migrating. Run `agnus migrate`, or restart `agnus up`.")
     check_secrets()
+    disconnect()
+    if path := setting("AGNUS_HEARTBEAT_FILE"):
+        from workers.heartbeat import keep_touching
+
+        keep_touching(Path(path).absolute())
+
+
+def wait_for_migration() -> None:
+    reach_database()
+    set_up_django()
+    from workers.migrating import pending_migrations
+
+    while pending_migrations():
+        time.sleep(1)
     disconnect()
 
 
 def prepare_database() -> str | None:
     """Migrate. On the first start, make the `admin` user and return its password."""
-    reach_database()
+    url = reach_database()
     set_up_django()
     from django.contrib.auth.models import User
-    from django.core.management import call_command
 
     from agnus.shared_secrets import check_secrets
+    from workers.migrating import apply_migrations
 
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    check_secrets()
     password = None
-    if not User.objects.filter(is_superuser=True).exists():
-        password = secrets.token_urlsafe(12)
-        User.objects.create_superuser("admin", password=password)
+    with holding_schema(url) as database:
+        install_pgvector(database)
+        apply_migrations()
+        check_secrets()
+        if not User.objects.filter(is_superuser=True).exists():
+            password = secrets.token_urlsafe(12)
+            User.objects.create_superuser("admin", password=password)
     disconnect()
     return password
 
