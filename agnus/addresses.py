@@ -9,6 +9,9 @@ from psycopg.conninfo import conninfo_to_dict
 from agnus.environment import StackAddresses, home, setting
 from agnus.errors import BadInput
 
+# By this, a restore sees that the database is in use.
+APPLICATION_NAME = "agnus"
+
 
 def _stack() -> StackAddresses:
     return StackAddresses.load() or StackAddresses(base_url="http://127.0.0.1:8000")
@@ -33,7 +36,7 @@ def database() -> dict[str, object]:
     return {
         "NAME": parts.pop("dbname", "agnus"),
         **{key.upper(): parts.pop(key, "") for key in ("user", "password", "host", "port")},
-        "OPTIONS": {"connect_timeout": 5, **parts},
+        "OPTIONS": {"connect_timeout": 5, **parts, "application_name": APPLICATION_NAME},
     }
 
 

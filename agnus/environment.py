@@ -1,5 +1,6 @@
 """Settings from the environment and from `AGNUS_HOME`. Free of Django, so commands start fast."""
 
+import hmac
 import json
 import os
 import secrets
@@ -19,21 +20,21 @@ def home() -> Path:
     return Path("/var/lib/agnus") if os.geteuid() == 0 else user_data_path("agnus")
 
 
-def setting(name: str) -> str | None:
-    """The environment's value, else the one in `AGNUS_HOME/.env`. Blank counts as unset."""
-    value = os.environ.get(name) if name in os.environ else _dotenv().get(name)
+def setting(name: str, folder: Path | None = None) -> str | None:
+    """The environment's value, else the one in the home's `.env`. Blank counts as unset."""
+    value = os.environ[name] if name in os.environ else dotenv(folder or home()).get(name)
     return (value or "").strip() or None
 
 
-def _dotenv() -> dict[str, str]:
-    path = home() / ".env"
+def dotenv(folder: Path) -> dict[str, str]:
+    path = folder / ".env"
     try:
         with path.open(encoding="utf-8-sig") as file:
             entries = list(parse_stream(file))
     except FileNotFoundError:
         return {}
     except NotADirectoryError as error:
-        raise BadInput(f"Cannot use {home()} as AGNUS_HOME: it is not a folder.") from error
+        raise BadInput(f"Cannot use {folder} as AGNUS_HOME: it is not a folder.") from error
     except (OSError, UnicodeDecodeError) as error:
         raise BadInput(f"Cannot read {path} as UTF-8 text: {error}") from error
     values = {}
@@ -46,7 +47,7 @@ def _dotenv() -> dict[str, str]:
             values[key.upper()] = value or ""
     if config := values.get("AGNUS_CONFIG", "").strip():
         # From the working directory, it would name a file of the repository under review.
-        values["AGNUS_CONFIG"] = str(home() / Path(config).expanduser())
+        values["AGNUS_CONFIG"] = str(folder / Path(config).expanduser())
     return values
 
 
@@ -74,6 +75,11 @@ def secret(name: str) -> str:
     if not path.exists():
         _create_once(path, secrets.token_urlsafe(48))
     return path.read_text()
+
+
+def secret_digest(value: str) -> str:
+    """What the database keeps of a secret, so that a machine can tell whether it has the same."""
+    return hmac.digest(value.encode(), b"agnus.shared_secrets", "sha256").hex()
 
 
 def _create_once(path: Path, content: str) -> None:

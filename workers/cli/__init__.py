@@ -9,6 +9,7 @@ import typer
 from agnus.errors import BadInput, TryLater
 from workers.cli import (
     accounts,
+    backup,
     config,
     connect,
     correct,
@@ -17,6 +18,7 @@ from workers.cli import (
     evaluate,
     export,
     fix,
+    migrate,
     processes,
     review,
     rules,
@@ -42,6 +44,8 @@ for command in (
     doctor.doctor,
     run.run,
     accounts.password,
+    backup.backup,
+    backup.restore,
 ):
     app.command()(command)
 app.command()(erase.erase)
@@ -50,7 +54,7 @@ app.command()(export.export_history)
 app.add_typer(accounts.keys, name="key")
 app.add_typer(config.config, name="config")
 app.add_typer(rules.rules, name="rules")
-for process in (processes.migrate, processes.web, processes.worker, processes.scheduler):
+for process in (migrate.migrate, processes.web, processes.worker, processes.scheduler):
     app.command(rich_help_panel="Parts of `up`, for production")(process)
 
 

@@ -3,11 +3,18 @@
 from functools import cached_property
 from pathlib import Path
 
+from agnus.errors import BadInput
 from workers.stack.folders import servers_folder, socket_folder
 from workers.stack.gitea import Gitea
 from workers.stack.ledger import Ledger
-from workers.stack.postgres import Postgres
-from workers.stack.programs import DATABASE_AND_QUEUE, GITEA, Programs
+from workers.stack.postgres import Postgres, data_major
+from workers.stack.programs import (
+    DATABASE_AND_QUEUE,
+    GITEA,
+    POSTGRES_MAJOR,
+    Programs,
+    postgres_server,
+)
 from workers.stack.redis import Redis
 from workers.stack.site import Site
 from workers.stack.supervisor import Supervisor, say
@@ -19,8 +26,16 @@ class EmbeddedServers:
         self._ledger = ledger
         self._supervisor = supervisor
 
-    def postgres(self) -> Postgres:
-        server = Postgres(self._site(DATABASE_AND_QUEUE), self._sockets)
+    def postgres(self, *, any_major: bool = False) -> Postgres:
+        major = data_major(self._folder) or POSTGRES_MAJOR
+        if major != POSTGRES_MAJOR and not any_major:
+            raise BadInput(
+                f"PostgreSQL {major} made the data in {self._folder / 'postgres'}, and this "
+                f"release runs {POSTGRES_MAJOR}. To carry it over: run `agnus backup FILE`, "
+                "which can still read it, move that folder away, and run `agnus restore FILE`."
+            )
+        programs = DATABASE_AND_QUEUE if major == POSTGRES_MAJOR else postgres_server(major)
+        server = Postgres(self._site(programs), self._sockets)
         say("Starting PostgreSQL...")
         self._supervisor.start(server.process)
         return server

@@ -9,6 +9,14 @@ from workers.stack.account import private_folder
 from workers.stack.site import Site
 
 
+def data_major(folder: Path) -> int | None:
+    """The major version of PostgreSQL that made the data in the servers' folder, if any did."""
+    try:
+        return int((folder / "postgres" / "PG_VERSION").read_text())
+    except FileNotFoundError:
+        return None
+
+
 class Postgres:
     user = "agnus"
     database = "agnus"

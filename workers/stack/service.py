@@ -2,18 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from agnus import environment
 from agnus.config import load_operator_config
 from agnus.environment import StackAddresses
 from agnus.errors import BadInput
 from workers.stack.embedded import EmbeddedServers
-from workers.stack.folders import passable_folder
+from workers.stack.home_lock import only_one_in
 from workers.stack.ledger import Ledger
 from workers.stack.ports import LOOPBACK, answers, claimable_port
 from workers.stack.process import Process
@@ -27,7 +23,7 @@ def run_service(*, port: int, demo: bool) -> None:
     if demo and (environment.setting("AGNUS_BASE_URL") or url).rstrip("/") != url:
         raise BadInput(f"The demo's Gitea has to reach Agnus at {url}. Unset AGNUS_BASE_URL.")
     ledger = Ledger(home / "processes")
-    with _only_one_in(home), supervising() as supervisor:
+    with only_one_in(home), supervising() as supervisor:
         if leftovers := ledger.end_leftovers():
             say(f"Stopped what the last run left behind: {', '.join(leftovers)}.")
         StackAddresses.path().unlink(missing_ok=True)
@@ -58,25 +54,6 @@ def run_service(*, port: int, demo: bool) -> None:
 
             run_demo(servers.gitea(), supervisor)
         supervisor.watch()
-
-
-@contextmanager
-def _only_one_in(home: Path) -> Iterator[None]:
-    try:
-        lock = FileLock(passable_folder(home) / "up.lock")
-        lock.acquire(blocking=False)
-    except Timeout:
-        running = StackAddresses.load()
-        where = f"running at {running.base_url}" if running else "starting"
-        raise BadInput(
-            f"Agnus is already {where} with the home {home}. Stop it, or set another AGNUS_HOME."
-        ) from None
-    except OSError as error:
-        raise BadInput(f"Cannot use {home} as AGNUS_HOME: {error.strerror}.") from error
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _check_port(port: int) -> None:

@@ -1,0 +1,57 @@
+"""Finds the database: an external one, a running stack's, or one started for the occasion."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from agnus import addresses
+from agnus.environment import StackAddresses, home, setting
+from agnus.errors import BadInput, TryLater
+from workers.stack.embedded import EmbeddedServers
+from workers.stack.home_lock import HomeInUse, only_one_in
+from workers.stack.ledger import Ledger
+from workers.stack.postgres import data_major
+from workers.stack.supervisor import Supervisor, supervising
+from workers.startup import reach_database
+
+
+@contextmanager
+def database_to_read() -> Iterator[str]:
+    if not (setting("DATABASE_URL") or data_major(home() / "servers")):
+        raise BadInput(f"{home()} holds no database. Set AGNUS_HOME or DATABASE_URL.")
+    with _database(reading=True) as url:
+        yield url
+
+
+@contextmanager
+def database_to_replace() -> Iterator[str]:
+    with _database(reading=False) as url:
+        yield url
+
+
+@contextmanager
+def _database(*, reading: bool) -> Iterator[str]:
+    with ExitStack() as locks:
+        stopped = not setting("DATABASE_URL")
+        try:
+            if stopped:
+                locks.enter_context(only_one_in(home()))
+        except HomeInUse:
+            if not (reading and StackAddresses.load()):
+                raise
+            stopped = False
+        with supervising() as supervisor:
+            if stopped:
+                _start_postgres(supervisor, any_major=reading)
+            yield reach_database()
+            return
+    # A signal left the block. To a cron job, that must not look like success.
+    raise TryLater("Interrupted before the end.")
+
+
+def _start_postgres(supervisor: Supervisor, *, any_major: bool) -> None:
+    ledger = Ledger(home() / "processes")
+    ledger.end_leftovers()
+    StackAddresses.path().unlink(missing_ok=True)
+    server = EmbeddedServers(home(), ledger, supervisor).postgres(any_major=any_major)
+    supervisor.cleanup.callback(StackAddresses.path().unlink, missing_ok=True)
+    StackAddresses(base_url=addresses.base_url(), database_url=server.url).save()

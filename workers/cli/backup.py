@@ -1,0 +1,52 @@
+"""`agnus backup` and `agnus restore`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agnus.errors import BadInput
+
+_STREAM = Path("-")
+
+
+def backup(file: Annotated[Path, typer.Argument(help="Or - for standard output.")]) -> None:
+    """Save the database, and the settings and secrets in AGNUS_HOME. Agnus may be running."""
+    from workers.backups.reaching import database_to_read
+    from workers.backups.saving import back_up, replacing
+
+    stream = sys.stdout.buffer
+    if file == _STREAM and stream.isatty():
+        raise BadInput("A backup is binary. Name a file, or redirect the output to one.")
+    with redirect_stdout(sys.stderr), database_to_read() as url:
+        if file == _STREAM:
+            lacking = back_up(url, stream)
+        else:
+            with replacing(file) as draft:
+                lacking = back_up(url, draft)
+            print(f"Saved {file}. Keep it as private as a password.")
+        for name in lacking:
+            print(f"{name} is not in the backup, and a restore needs it. Keep it safe too.")
+
+
+def restore(
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="Or - for standard input.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the data that is there now.")
+    ] = False,
+) -> None:
+    """Bring a backup back, and migrate it. Stop Agnus first."""
+    from workers.backups import restoring
+    from workers.backups.archive import opened
+    from workers.backups.home_files import staged
+    from workers.backups.reaching import database_to_replace
+    from workers.startup import prepare_database
+
+    with opened(file) as archive, staged(archive) as files, database_to_replace() as url:
+        restoring.restore(url, archive, overwrite=overwrite)
+        for note in files.move_in():
+            print(note)
+        prepare_database()
+    print(f"Restored the backup of {archive.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
