@@ -1,11 +1,13 @@
 """What Agnus asks of a forge."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Protocol
 
 from agnus.forges.values import (
     Event,
     InlineComment,
+    ListedPull,
     NewPull,
     Reaction,
     RemoteComment,
@@ -53,6 +55,11 @@ class Forge(Protocol):
     def remote(self, repository: str) -> Remote: ...
 
     def pull(self, repository: str, number: int) -> RemotePull: ...
+
+    def updated_pulls(self, repository: str, since: datetime) -> list[ListedPull]:
+        """Open and closed, the latest first. One call a page, and a bounded number of pages."""
+
+    def committed_at(self, repository: str, sha: str) -> datetime: ...
 
     def open_pull(self, repository: str, pull: NewPull) -> RemotePull:
         """One that is already open between these branches is returned as it is."""

@@ -4,22 +4,35 @@ import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import OnErrorOmit
 
 from agnus.forges import shapes
 from agnus.forges.api import Api, repository_path, segment
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
-from agnus.forges.values import NewPull, RemoteComment, RemotePull, RemoteRepository, StatusState
+from agnus.forges.values import (
+    ListedPull,
+    NewPull,
+    RemoteComment,
+    RemotePull,
+    RemoteRepository,
+    StatusState,
+)
 from agnus.git.remote import Remote
 
 STATUS_CONTEXT = "agnus"
 LABEL_COLOUR = "d93f0b"
+MAX_PAGES_OF_PULLS = 10
 _FOUR_BYTE_CHARACTERS = re.compile("[\U00010000-\U0010ffff]")  # GitHub refuses them in a status
 
 
 class RestForge(ABC):
     description_cap: int
     pull_page: str  # the word before the number, in a pull request's address
+    latest_first: str  # the query that sorts pull requests by their last update
+    commit_path: str  # of one commit without its diff, below the repository's path
 
     def __init__(self, api: Api, base_url: str) -> None:
         self._api = api
@@ -52,6 +65,25 @@ class RestForge(ABC):
     def pull(self, repository: str, number: int) -> RemotePull:
         path = f"{repository_path(repository)}/pulls/{number}"
         return self._api.call("GET", path).read(shapes.Pull).value()
+
+    def updated_pulls(self, repository: str, since: datetime) -> list[ListedPull]:
+        query = f"state=all&{self.latest_first}&{self._api.page_size}"
+        found: dict[int, ListedPull] = {}
+        for page in range(1, MAX_PAGES_OF_PULLS + 1):
+            path = f"{repository_path(repository)}/pulls?{query}&page={page}"
+            reply = self._api.call("GET", path)
+            # One whose branches are gone must not make the others unreadable.
+            for each in reply.items(OnErrorOmit[shapes.ListedPull]):
+                if each.updated_at < since:
+                    return list(found.values())
+                found.setdefault(each.number, each.listed())  # pages shift while they are read
+            if 'rel="next"' not in reply.headers.get("link", ""):
+                break
+        return list(found.values())
+
+    def committed_at(self, repository: str, sha: str) -> datetime:
+        path = repository_path(repository) + self.commit_path.format(segment(sha))
+        return self._api.call("GET", path).read(shapes.Commit).commit.committer.date
 
     def open_pull(self, repository: str, pull: NewPull) -> RemotePull:
         if number := self._open_between(repository, pull.head, pull.base):

@@ -1,5 +1,6 @@
 """The JSON objects that the forges have in common, in API answers and in webhooks alike."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
@@ -143,6 +144,28 @@ class Pull(Authored):
             open=self.state == "open",
             merged=self.merged,
         )
+
+
+class ListedPull(Pull):
+    created_at: Moment
+    updated_at: Moment
+    merged_at: Moment | None = None  # GitHub's lists have no `merged`
+
+    def listed(self) -> values.ListedPull:
+        pull = replace(self.value(), merged=self.merged or self.merged_at is not None)
+        return values.ListedPull(pull=pull, opened_at=self.created_at, updated_at=self.updated_at)
+
+
+class _Signature(Shape):
+    date: Moment
+
+
+class _GitCommit(Shape):
+    committer: _Signature
+
+
+class Commit(Shape):
+    commit: _GitCommit
 
 
 class ReactionCounts(Shape):

@@ -43,6 +43,13 @@ class RemotePull:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ListedPull:
+    pull: RemotePull
+    opened_at: datetime
+    updated_at: datetime  # a comment or a label moves it too
+
+
+@dataclass(frozen=True, kw_only=True)
 class NewPull:
     head: str  # a branch of the same repository
     base: str

@@ -56,6 +56,8 @@ class Client(RestForge):
     supports_suggestions = False
     description_cap = 255
     pull_page = "pulls"
+    latest_first = "sort=recentupdate"
+    commit_path = "/git/commits/{}?stat=false&files=false&verification=false"
 
     def __init__(self, credentials: Credentials) -> None:
         super().__init__(GiteaApi(credentials), credentials.base_url)
@@ -134,7 +136,7 @@ class Client(RestForge):
 
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         last_call = self.calls + MAX_HISTORY_CALLS
-        query = f"state=all&sort=recentupdate&limit={RECENT_PULLS}"
+        query = f"state=all&{self.latest_first}&limit={RECENT_PULLS}"
         listed = self._api.call("GET", f"{repository_path(repository)}/pulls?{query}")
         found = []
         for pull in listed.items(_ListedPull):

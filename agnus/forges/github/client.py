@@ -35,6 +35,8 @@ class Client(RestForge):
     supports_suggestions = True
     description_cap = 140
     pull_page = "pull"
+    latest_first = "sort=updated&direction=desc"
+    commit_path = "/commits/{}?per_page=1"
 
     def __init__(self, credentials: Credentials) -> None:
         api = GitHubApi(credentials)

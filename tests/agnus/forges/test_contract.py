@@ -1,10 +1,13 @@
 """What every forge promises, against real Gitea and the GitHub stand-in."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from agnus.forges.protocol import ForgeRefused, NotOnForge
 from agnus.forges.values import RemotePull, StatusState
 from tests.agnus.forges.scene import Scene, connect, remark
+from tests.support.waiting import wait_until
 
 
 def test_reads_a_pull_request(forge, scene):
@@ -23,6 +26,27 @@ def test_reads_a_pull_request(forge, scene):
     scene.repository.merge_pull(scene.number)
     merged = forge.pull(scene.name, scene.number)
     assert (merged.open, merged.merged, merged.head_sha) == (False, True, scene.sha)
+
+    committed = forge.committed_at(scene.name, scene.sha)
+    assert committed.timestamp() == int(scene.clone.git("show", "-s", "--format=%ct"))
+    listed = {each.pull.number: each for each in forge.updated_pulls(scene.name, committed)}
+    assert listed[scene.number].pull == merged
+    assert committed <= listed[scene.number].opened_at <= listed[scene.number].updated_at
+    assert forge.updated_pulls(scene.name, committed + timedelta(hours=1)) == []
+
+
+def test_a_push_brings_a_pull_request_to_the_top_of_the_list(forge, scene):
+    start = forge.committed_at(scene.name, scene.sha)
+    # The forge's times are whole seconds.
+    later = forge.updated_pulls(scene.name, start)[0].updated_at + timedelta(seconds=1)
+    wait_until(lambda: datetime.now(UTC) > later, "the next second")
+    sha = scene.clone.commit({})
+    scene.clone.push()
+
+    def heads():
+        return [each.pull.head_sha for each in forge.updated_pulls(scene.name, later)]
+
+    wait_until(lambda: sha in heads(), "the push to be listed")
 
 
 def test_publishing_takes_one_call_a_step(forge, scene):

@@ -60,6 +60,7 @@ def call_everything(github, url):
         client.repositories(team)
     forge.repository(scene.name)
     forge.pull(scene.name, scene.number)
+    forge.updated_pulls(scene.name, forge.committed_at(scene.name, scene.sha))
     forge.can_write(scene.name, "author")
     forge.set_status(scene.name, scene.sha, StatusState.PENDING, "Reviewing", "")
     comment, _ = scene.review(forge, remark(2), remark(2, end_line=4))
@@ -96,4 +97,4 @@ def test_requests_and_answers_match_githubs_description(github, inbox):
             ]
             faults += [(call.route, error.message[:200]) for error in errors]
     assert faults == []
-    assert len({(call.method, call.route) for call in github.requests}) == 27
+    assert len({(call.method, call.route) for call in github.requests}) == 28

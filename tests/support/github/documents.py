@@ -86,7 +86,7 @@ def written(url, account, body, links="html"):
 def pull(repo, change):
     return (
         written(repo.url, change.author, change.body or None, f"{_PULL_LINKS} diff patch")
-        | _each("assignee auto_merge closed_at merge_commit_sha mergeable merged_at", None)
+        | _each("assignee auto_merge closed_at merge_commit_sha mergeable", None)
         | _each("merged_by milestone", None)
         | _each("additions changed_files comments commits deletions review_comments", 0)
         | _each("locked maintainer_can_modify", False)
@@ -101,9 +101,26 @@ def pull(repo, change):
             "state": change.state,
             "draft": change.draft,
             "merged": change.merged,
+            "created_at": moment(change.created_at),
+            "updated_at": moment(change.updated_at),
+            "merged_at": moment(change.updated_at) if change.merged else None,
             "head": _branch(change.source, change.head, change.head_sha),
             "base": _branch(repo, change.base, change.base_sha),
         }
+    )
+
+
+def listed_pull(repo, change):
+    return {name: value for name, value in pull(repo, change).items() if name != "merged"}
+
+
+def commit(url, sha, seconds):
+    signature = {"date": moment(seconds)}
+    inner = {"url": url, "message": "", "comment_count": 0, "tree": {"sha": sha, "url": url}}
+    return (
+        record(url, "html comments")
+        | _each("author committer", {})
+        | {"sha": sha, "parents": [], "commit": inner | _each("author committer", signature)}
     )
 
 

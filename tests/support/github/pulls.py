@@ -1,6 +1,7 @@
 """A pull request, and the rules that GitHub holds its reviews to."""
 
 import re
+import time
 from dataclasses import dataclass, field
 
 from tests.support.github import documents
@@ -27,11 +28,16 @@ class Pull:
     state: str = "open"
     merged: bool = False
     id: int = field(default_factory=lambda: next(ids))
+    created_at: float = field(default_factory=time.time)
+    updated_at: float = field(default_factory=time.time)
     reviews: list = field(default_factory=list)
     inline: list = field(default_factory=list)
     comments: list = field(default_factory=list)
     labels: list = field(default_factory=list)
     reviewers: list = field(default_factory=list)
+
+    def touch(self):
+        self.updated_at = time.time()
 
     def submitted_inline(self):
         pending = {review["id"] for review in self.reviews if review["state"] == "PENDING"}

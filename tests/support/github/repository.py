@@ -162,6 +162,7 @@ class Repository:
     def add_comment(self, user, number, body):
         comment = documents.written(self.url, user, body, "html issue")
         self.pulls[number].comments.append(comment)
+        self.pulls[number].touch()
         issue = {"number": number, "pull_request": {"url": self.url}}
         self._queue("issue_comment", "created", user, issue=issue, comment=comment)
         return comment
@@ -182,6 +183,7 @@ class Repository:
             return False
         self.git("fetch", pull.source.path, f"+{sha}:refs/pull/{pull.number}/head")
         pull.head_sha, pull.base_sha = sha, self.git("rev-parse", f"refs/heads/{pull.base}")
+        pull.touch()
         return True
 
     def _about(self, number):
@@ -189,6 +191,7 @@ class Repository:
 
     def _change(self, number, action, *, sender=None, extra=None, **fields):
         vars(self.pulls[number]).update(fields)
+        self.pulls[number].touch()
         self._announce("pull_request", action, sender, **self._about(number), **(extra or {}))
 
     def _announce(self, event, action, sender=None, **about):

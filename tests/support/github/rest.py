@@ -1,5 +1,7 @@
 """The operations of GitHub's REST API that Agnus uses."""
 
+from operator import attrgetter
+
 from tests.support.github import documents, graphql
 from tests.support.github.exchange import Refusal, found, invalid
 from tests.support.github.pulls import BODY_CAP
@@ -156,8 +158,21 @@ def _open_between(repo, head, base):
 
 
 @route("GET", REPO + "/pulls")
-def open_pulls(repo, call):
-    return _open_between(repo, call.query["head"], call.query["base"])
+def pulls(repo, call):
+    if "head" in call.query:
+        return _open_between(repo, call.query["head"], call.query["base"])
+    order = "updated_at" if call.query.get("sort") == "updated" else "created_at"
+    listed = sorted(repo.pulls.values(), key=attrgetter(order))
+    return [
+        documents.listed_pull(repo, each)
+        for each in (listed[::-1] if call.query.get("direction") == "desc" else listed)
+        if call.query.get("state", "open") in ("all", each.state)
+    ]
+
+
+@route("GET", REPO + "/commits/{ref}")
+def commit(repo, call, sha):
+    return documents.commit(repo.url, sha, int(repo.git("show", "-s", "--format=%ct", sha)))
 
 
 @route("POST", REPO + "/pulls", status=201, needs="write")
