@@ -21,6 +21,7 @@ from feedback.proposals.analysis import ANALYSIS_JOB
 from feedback.recalibration.running import RECALIBRATE_JOB
 from feedback.signals.reactions import POLL_JOB
 from reviews.analysers.secrets import mask_secrets
+from reviews.catching_up import CATCH_UP_JOB
 from reviews.threads import QUEUE_IMPORTS_JOB
 from workers.retention import PURGE_JOB
 from workers.wiring import register_jobs
@@ -39,6 +40,7 @@ class Recurring:
 
 
 SCHEDULE = {
+    CATCH_UP_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(minutes=5)),
     ANALYSIS_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(hours=1)),
     DISCOVERY_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(weeks=1)),
     RECALIBRATE_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(weeks=1)),

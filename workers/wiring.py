@@ -18,6 +18,7 @@ from feedback.signals.merges import settle_merge
 from feedback.signals.reactions import POLL_JOB, poll_reactions
 from feedback.signals.replies import vote_by_reply
 from feedback.signals.tokens import link_for
+from reviews.catching_up import CATCH_UP_JOB, catch_up
 from reviews.commands import COMMAND_JOB, Handler, review_again, run_command
 from reviews.dismissing import REPUBLISH_JOB, republish
 from reviews.graph.indexing import INDEX_JOB, index_graph
@@ -42,6 +43,7 @@ def register_jobs() -> None:
     register(
         JobKind(name=REVIEW_JOB, run=partial(run_review, LEARNING), on_failure=fail_review),
         JobKind(name=CLEAR_STATUS_JOB, run=clear_status),
+        JobKind(name=CATCH_UP_JOB, run=catch_up),
         JobKind(name=REPUBLISH_JOB, run=partial(republish, LEARNING.links)),
         JobKind(name=COMMAND_JOB, run=partial(run_command, COMMANDS)),
         JobKind(name=MERGED_JOB, run=settle_merge),

@@ -2,9 +2,9 @@
 
 from agnus.forges.protocol import Forge
 from agnus.forges.values import StatusState
-from agnus.jobs import Lease
+from agnus.jobs import Lease, retry_failed
 from agnus.jobs.lease import Postponed, release_connection
-from agnus.models import Mode
+from agnus.models import Job, Mode, Repository
 from reviews.models import Review
 from reviews.pipeline.result import Result, Verdict
 from reviews.report import Status
@@ -64,6 +64,15 @@ def clear_status(lease: Lease, review_id: str) -> None:
         else:
             _show(review, forge, StatusState.ERROR, review.summary)
     review.update(status_pending=False)
+
+
+def clear_statuses_again(repository: Repository) -> None:
+    """For a forge that answers again, after an outage that outlasted `clear_status`'s retries."""
+    # A refusal ends a job with no failure counted, and would only be repeated.
+    outlasted = Job.objects.filter(name=CLEAR_STATUS_JOB, state=Job.State.FAILED, failures__gt=0)
+    if ids := list(outlasted.values_list("arguments__review_id", flat=True)):
+        here = repository.reviews.filter(pk__in=ids).values_list("pk", flat=True)
+        retry_failed(outlasted.filter(arguments__review_id__in=[str(pk) for pk in here]))
 
 
 def _show(review: Review, forge: Forge, state: StatusState, description: str) -> None:

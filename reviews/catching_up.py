@@ -1,0 +1,143 @@
+"""Finding the pushes, closes and merges whose webhooks were missed. No forge sends them again."""
+
+import logging
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from agnus.environment import number
+from agnus.errors import RateLimited, TryLater
+from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
+from agnus.forges.values import ListedPull, RemotePull
+from agnus.jobs import Lease
+from agnus.jobs.lease import release_connection
+from agnus.models import Connection, Repository
+from reviews.models import CatchUp, Review
+from reviews.publishing.status import clear_statuses_again
+from reviews.report import Status
+from reviews.requesting import note_closed, review_head
+from reviews.threads import watched_repositories
+
+logger = logging.getLogger(__name__)
+
+CATCH_UP_JOB = "catch-up"
+# For each account and run. At a run every 5 minutes, that is 7% of GitHub's smallest quota.
+DEFAULT_CALLS = 30
+# A repository that had a review this lately gets ten turns for each of a quiet one.
+ACTIVE_FOR = timedelta(days=7)
+ACTIVE_WEIGHT = 10
+# The forge's clock is not ours, and its lists may lag.
+OVERLAP = timedelta(minutes=2)
+# Each account gives up for this run after so many timeouts and server errors.
+MAX_UNANSWERED = 3
+
+
+def catch_up(lease: Lease) -> str:
+    lease.lock(CATCH_UP_JOB)
+    allowed = number("AGNUS_CATCH_UP_CALLS", DEFAULT_CALLS)
+    _pass_over_unwatched()
+    spent, unanswered = Counter[str](), Counter[str]()
+    checked = queued = unreadable = 0
+    turns = _in_turn()
+    for connection, place in turns:
+        quota = _quota_of(connection)
+        if spent[quota] >= allowed or unanswered[quota] >= MAX_UNANSWERED:
+            continue
+        lease.confirm()
+        place.tried_at = timezone.now()
+        place.save()  # first, so that whatever goes wrong, the next turn is another's
+        with connection.open() as forge:
+            try:
+                queued += _check(place, forge, allowed - spent[quota])
+                checked += 1
+            except (ForgeRefused, TryLater) as error:
+                logger.warning("Could not catch up on %s: %s", place.repository, error)
+                unreadable += 1
+                unanswered[quota] += isinstance(error, TryLater)
+                spent[quota] += allowed if isinstance(error, RateLimited) else 0
+            spent[quota] += forge.calls
+    return (
+        f"Checked {checked} of {len(turns)} repositories, and queued {queued} review(s)."
+        f" {unreadable} could not be read."
+    )
+
+
+def _pass_over_unwatched() -> None:
+    """What is pushed while reviews are off must not be reviewed once they are turned on."""
+    unwatched = Repository.objects.exclude(pk__in=watched_repositories()).exclude(connection=None)
+    new = unwatched.filter(catch_up=None)
+    CatchUp.objects.bulk_create([_start(repository, timezone.now()) for repository in new])
+    CatchUp.objects.filter(repository__in=unwatched).update(watched_since=Now(), read_until=Now())
+
+
+def _in_turn() -> list[tuple[Connection, CatchUp]]:
+    now = timezone.now()
+    recent = Review.objects.filter(repository=OuterRef("pk"), created_at__gt=now - ACTIVE_FOR)
+    watched = watched_repositories().select_related("connection", "organisation", "catch_up")
+    turns = []
+    for repository in watched.annotate(active=Exists(recent)):
+        assert repository.connection
+        connected = max(repository.created_at, repository.connection.created_at)
+        place = getattr(repository, "catch_up", None) or _start(repository, connected)
+        # A forge's times are whole seconds.
+        place.watched_since = max(place.watched_since, connected).replace(microsecond=0)
+        waited = (now - place.tried_at) * (ACTIVE_WEIGHT if repository.active else 1)
+        turns.append((waited, (repository.connection, place)))
+    return [turn for _, turn in sorted(turns, key=lambda each: -each[0])]
+
+
+def _start(repository: Repository, at: datetime) -> CatchUp:
+    return CatchUp(repository=repository, watched_since=at, read_until=at - OVERLAP, tried_at=at)
+
+
+def _quota_of(connection: Connection) -> str:
+    """One account's quota can serve many connections. An App has one for each installation."""
+    installation = connection.owner.lower() if connection.app_id else ""
+    return f"{connection.base_url} {connection.account} {installation}"
+
+
+def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
+    """Returns how many reviews it queued."""
+    repository, queued = place.repository, 0
+    since, until = max(place.read_until, place.watched_since), timezone.now() - OVERLAP
+    release_connection()
+    listed = forge.updated_pulls(repository.name, since)
+    for each in sorted(listed, key=lambda each: each.updated_at):
+        # Stopping at `since` would bring the next turn no further.
+        if forge.calls > calls_left and each.updated_at > since:
+            until = min(until, each.updated_at)
+            break
+        if not each.pull.open:
+            note_closed(repository, each.pull)
+        elif _is_new(place, each, forge) and not _has_failed(repository, each.pull):
+            queued += review_head(repository, each.pull) is not None
+    place.read_until = until
+    place.save(update_fields=["read_until"])
+    clear_statuses_again(repository)
+    return queued
+
+
+def _is_new(place: CatchUp, listed: ListedPull, forge: Forge) -> bool:
+    """Whether its head came while we were watching. A comment alone updates an old one too."""
+    if listed.opened_at >= place.watched_since:
+        return True
+    repository, remote = place.repository, listed.pull
+    ours = repository.reviews.filter(pull__number=remote.number, dry_run=False)
+    if ours.filter(head_sha=remote.head_sha).exists():
+        return True
+    release_connection()
+    try:
+        # No forge says when a commit was pushed.
+        return forge.committed_at(repository.name, remote.head_sha) >= place.watched_since
+    except NotOnForge:
+        return False
+
+
+def _has_failed(repository: Repository, remote: RemotePull) -> bool:
+    """It had its retries. Another review would fail in the same way, at every run."""
+    ours = repository.reviews.filter(pull__number=remote.number, dry_run=False)
+    newest = ours.exclude(status=Status.SUPERSEDED).values_list("status", "head_sha", "base_ref")
+    return newest.first() == (Status.FAILED, remote.head_sha, remote.base_ref)
