@@ -21,6 +21,7 @@ class Call:
     path: str  # with its query
     headers: dict
     body: bytes
+    port: int = 0  # the caller's own, by which its process can be found
     began: float = field(default_factory=time.monotonic)
     ended: float | None = None
     status: int | None = None
@@ -92,7 +93,8 @@ class _Handler(BaseHTTPRequestHandler):
     def relay(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = dict(_passed_on(self.headers.items()))
-        answer = self.server.proxy.answer(Call(self.command, self.path, headers, body))
+        call = Call(self.command, self.path, headers, body, port=self.client_address[1])
+        answer = self.server.proxy.answer(call)
         if answer is None or answer.cut_at is not None:
             self.close_connection = True
         if answer:
