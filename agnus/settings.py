@@ -127,6 +127,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["agnus.api.access.HasRole"],
     "DEFAULT_THROTTLE_CLASSES": ["agnus.api.throttling.RequestsPerMinute"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    # No answers to OPTIONS: /api/schema describes the routes.
+    "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_PAGINATION_CLASS": "agnus.api.pages.Pages",
     "DEFAULT_PARSER_CLASSES": ["agnus.api.parsing.StrictJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

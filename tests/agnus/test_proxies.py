@@ -81,9 +81,10 @@ def test_a_webhook_is_never_redirected(production):
 
 
 @pytest.mark.parametrize("scheme", [None, "http"])
-def test_probes_answer_by_a_pods_address(production, scheme):
+def test_probes_and_metrics_answer_by_a_pods_address(production, api, scheme):
     pod = visitor("192.0.2.1:8000", scheme)
     assert [pod.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
+    assert pod.get("/metrics", headers={"Authorization": f"Bearer {api().key}"}).status_code == 200
     assert pod.get("/admin/login/").status_code == (301 if scheme else 400)
 
 
