@@ -1,19 +1,15 @@
 """How the team judges its comments, over time and by repository."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time
 from typing import Any, Self
 
-from django.db.models import Count, F, QuerySet
-from django.db.models.functions import Floor, TruncDate
+from django.db.models import Count, Q, QuerySet, Sum
 from pydantic import BaseModel
 
 from agnus.models import Repository
-from feedback.models import Judgement
+from feedback.models import ConfidenceCount, DailyCount, Judgement
 from reviews.models import Review, StoredFinding
-
-BUCKETS = 10
 
 
 class Tally(BaseModel):
@@ -59,55 +55,82 @@ class Metrics(BaseModel):
 
 
 def measure(repositories: QuerySet[Repository], since: datetime | None) -> Metrics:
+    """Whole days come from the daily counts. The rest of the first day is counted row by row."""
     names = dict(repositories.values_list("pk", "name"))
-
-    def rows(source: QuerySet[Any], time: str) -> QuerySet[Any]:
-        chosen = source.filter(repository__in=names, **({f"{time}__gte": since} if since else {}))
-        dated: QuerySet[Any] = chosen.annotate(day=TruncDate(time)).order_by()
-        return dated
-
-    judged = rows(Judgement.objects.all(), "judged_at")
-    reviews = rows(Review.objects.filter(status="done", dry_run=False), "created_at")
-    comments = rows(StoredFinding.objects.filter(shown=True), "created_at")
-    counted = [
-        *_counts(judged, "day", "repository", "outcome"),
-        *((*key, "reviews", n) for *key, n in _counts(reviews, "day", "repository")),
-        *((*key, "comments", n) for *key, n in _counts(comments, "day", "repository")),
-    ]
-    by_day = _grouped((day, what, n) for day, _, what, n in counted)
-    by_name = _grouped((names[pk], what, n) for _, pk, what, n in counted)
+    ours = Q(repository__in=names)
+    sums = _Sums()
+    if since:
+        first_day = since.astimezone(UTC).date()
+        sums.add_rows(ours, since, first_day)
+        ours &= Q(day__gt=first_day)
+    sums.add_counts(ours)
+    by_name = {names[pk]: counts for pk, counts in sums.by_repository.items()}
+    by_bucket = {_bucket(tenth): counts for tenth, counts in sums.by_tenth.items()}
     return Metrics(
-        series=[Day.of(counts, date=day) for day, counts in by_day],
-        totals=Activity.of(sum((counts for _, counts in by_day), Counter())),
-        by_repository=[RepositoryActivity.of(counts, repository=name) for name, counts in by_name],
-        by_confidence=_by_confidence(judged),
+        series=[Day.of(counts, date=day) for day, counts in _listed(sums.by_day)],
+        totals=Activity.of(sum(sums.by_day.values(), Counter())),
+        by_repository=[RepositoryActivity.of(n, repository=name) for name, n in _listed(by_name)],
+        by_confidence=[ConfidenceBucket.of(n, bucket=name) for name, n in _listed(by_bucket)],
     )
 
 
-def _by_confidence(judged: QuerySet[Any]) -> list[ConfidenceBucket]:
+class _Sums:
+    def __init__(self) -> None:
+        self.by_day: dict[date, Counter[str]] = defaultdict(Counter)
+        self.by_repository: dict[int, Counter[str]] = defaultdict(Counter)
+        self.by_tenth: dict[int, Counter[str]] = defaultdict(Counter)
+
+    def add_counts(self, chosen: Q) -> None:
+        days, outcomes = DailyCount.objects.filter(chosen), ConfidenceCount.MEASURES
+        activity = ("reviews", "comments", *outcomes)
+        _add(self.by_day, days, "day", activity)
+        _add(self.by_repository, days, "repository", activity)
+        _add(self.by_tenth, ConfidenceCount.objects.filter(chosen), "tenth", outcomes)
+
+    def add_rows(self, chosen: Q, since: datetime, day: date) -> None:
+        """These conditions are those of the triggers that keep the counts."""
+        period = (since, datetime.combine(day, time.max, UTC))
+        judged = Judgement.objects.filter(chosen, judged_at__range=period)
+        for pk, outcome, confidence, n in _counts(judged, "repository", "outcome", "confidence"):
+            self.by_tenth[_tenth(confidence)][outcome] += n
+            self.by_repository[pk][outcome] += n
+            self.by_day[day][outcome] += n
+        created: dict[str, QuerySet[Any]] = {
+            "reviews": Review.objects.filter(status="done", dry_run=False),
+            "comments": StoredFinding.objects.filter(shown=True),
+        }
+        for what, rows in created.items():
+            for pk, n in _counts(rows.filter(chosen, created_at__range=period), "repository"):
+                self.by_repository[pk][what] += n
+                self.by_day[day][what] += n
+
+
+def _add(
+    groups: dict[Any, Counter[str]], rows: QuerySet[Any], key: str, measures: tuple[str, ...]
+) -> None:
+    for each, *sums in rows.values_list(key).annotate(*map(Sum, measures)):
+        groups[each].update(dict(zip(measures, sums, strict=True)))
+
+
+def _counts(rows: QuerySet[Any], *keys: str) -> QuerySet[Any]:
+    return rows.values_list(*keys).annotate(n=Count("*"))
+
+
+def _listed(groups: dict[Any, Counter[str]]) -> list[tuple[Any, Counter[str]]]:
+    return sorted((key, counts) for key, counts in groups.items() if counts.total())
+
+
+def _tenth(confidence: float | None) -> int:
+    if confidence is None:
+        return ConfidenceCount.UNSCORED
     # The small addition keeps 0.7 * 10 from landing just under 7.
-    tenth = Floor(F("confidence") * BUCKETS + 1e-9)
-    counts = _counts(judged.annotate(tenth=tenth), "tenth", "outcome")
-    grouped = _grouped((_bucket(tenth), outcome, n) for tenth, outcome, n in counts)
-    return [ConfidenceBucket.of(counts, bucket=bucket) for bucket, counts in grouped]
+    return min(int(confidence * 10 + 1e-9), 9)
 
 
-def _bucket(tenth: float | None) -> str:
-    if tenth is None:
+def _bucket(tenth: int) -> str:
+    if tenth == ConfidenceCount.UNSCORED:
         return "unscored"
-    low = min(tenth, BUCKETS - 1)
-    return f"{low / BUCKETS:.1f}-{(low + 1) / BUCKETS:.1f}"
-
-
-def _counts(rows: QuerySet[Any], *keys: str) -> list[tuple[Any, ...]]:
-    return list(rows.values(*keys).annotate(n=Count("*")).values_list(*keys, "n"))
-
-
-def _grouped(counts: Iterable[tuple[Any, str, int]]) -> list[tuple[Any, Counter[str]]]:
-    groups: dict[Any, Counter[str]] = defaultdict(Counter)
-    for key, what, number in counts:
-        groups[key][what] += number
-    return sorted(groups.items())
+    return f"{tenth / 10:.1f}-{(tenth + 1) / 10:.1f}"
 
 
 def _ratio(part: int, whole: int) -> float | None:

@@ -1,6 +1,8 @@
 """What corrections have come to."""
 
-from django.db.models import Count, Func, Q, QuerySet, TextField
+from collections import Counter
+
+from django.db.models import Count, Q, QuerySet
 from pydantic import BaseModel
 
 from feedback.models import AnalysisType, Correction, Proposal
@@ -25,14 +27,20 @@ class Stats(BaseModel):
 
 
 def stats_of(corrections: QuerySet[Correction], proposals: QuerySet[Proposal]) -> Stats:
-    by_status = _counts(corrections, "status", Correction.Status.values)
+    by_status = dict.fromkeys(Correction.Status.values, 0)
+    by_type = dict.fromkeys(AnalysisType.values, 0)
+    kinds = corrections.values_list("status", "analysis_type").annotate(n=Count("*"))
+    for status, analysis_type, count in kinds:
+        by_status[status] += count
+        if analysis_type:
+            by_type[analysis_type] += count
     approved = proposals.filter(status=Proposal.Status.APPROVED).aggregate(
         created=Count("pk", filter=Q(type=AnalysisType.NEW_RULE)),
         improved=Count("pk", filter=~Q(type=AnalysisType.NEW_RULE)),
     )
     return Stats(
         total_corrections=sum(by_status.values()),
-        by_type=_counts(corrections, "analysis_type", AnalysisType.values),
+        by_type=by_type,
         by_status=by_status,
         rules_created=approved["created"],
         rules_improved=approved["improved"],
@@ -40,19 +48,15 @@ def stats_of(corrections: QuerySet[Correction], proposals: QuerySet[Proposal]) -
     )
 
 
-def _counts(corrections: QuerySet[Correction], field: str, values: list[str]) -> dict[str, int]:
-    return corrections.aggregate(**{each: Count("pk", filter=Q((field, each))) for each in values})
-
-
 def _most_violated(corrections: QuerySet[Correction]) -> list[ViolatedRule]:
-    each_id = Func(
-        "matched_rule_ids", function="jsonb_array_elements_text", output_field=TextField()
-    )
-    counted = corrections.values(rule=each_id).annotate(count=Count("pk", distinct=True))
-    top = dict(counted.order_by("-count", "rule").values_list("rule", "count")[:TOP_RULES])
+    # Many corrections name the same rules, so the lists are counted first and taken apart after.
+    counts: Counter[str] = Counter()
+    for rule_ids, count in corrections.values_list("matched_rule_ids").annotate(n=Count("*")):
+        counts.update(dict.fromkeys(rule_ids, count))
+    top = sorted(counts, key=lambda rule_id: (-counts[rule_id], rule_id))[:TOP_RULES]
     statements = dict(Rule.objects.filter(pk__in=top).values_list("pk", "statement"))
     return [
-        ViolatedRule(rule_id=rule_id, statement=statements[rule_id], correction_count=count)
-        for rule_id, count in top.items()
-        if rule_id in statements
+        ViolatedRule(rule_id=each, statement=statements[each], correction_count=counts[each])
+        for each in top
+        if each in statements
     ]

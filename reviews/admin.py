@@ -3,12 +3,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from unfold.decorators import display
 
-from agnus.admin.read_only import ReadOnlyAdmin
+from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
+from agnus.models import Repository
 from reviews.looping import admin as _loops  # noqa: F401  (registers its page)
 from reviews.models import Review, StoredFinding
 
@@ -46,9 +47,19 @@ class ReviewAdmin(ReadOnlyAdmin):
     list_filter = ["status", "verdict", "dry_run", DurationFilter, "repository"]
     list_select_related = ["repository", "pull__repository"]
     search_fields = ["=repository__name", "^head_sha"]
+    search_help_text = "owner/name, or the start of a commit"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
         return Review.objects.defer(*Review.BULKY_FIELDS)
+
+    def get_search_results(
+        self, request: HttpRequest, reviews: QuerySet[Review], text: str
+    ) -> tuple[QuerySet[Review], bool]:
+        """Django's own search would join the two tables, and could then use no index."""
+        for word in text.split()[:MAX_SEARCH_WORDS]:
+            named = list(Repository.objects.filter(name__iexact=word))
+            reviews = reviews.filter(Q(repository__in=named) | Q(head_sha__startswith=word.lower()))
+        return reviews, False
 
     @display(label=_COLOURS)
     def outcome(self, review: Review) -> str:

@@ -29,6 +29,7 @@ class RuleAdmin(ModelAdmin):
     list_display = ["short_statement", "shown_status", "category", "severity", "owner", "version"]
     list_filter = ["status", "category", "severity", "organisation", "repository"]
     list_select_related = ["organisation", "repository"]
+    list_per_page = 50
     search_fields = ["id", "statement", "tags", "source_path"]
     raw_id_fields = ["overrides"]
     actions = ["retire"]

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.contrib.postgres.search import SearchQuery, SearchVector
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
-from agnus.admin.read_only import ReadOnlyAdmin
-from agnus.models import AuditEvent, Repository
+from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
+from agnus.models import AuditEvent, AuditName, Repository
 from agnus.spreadsheets import Row, csv_download
 
 BATCH = 1000
@@ -35,11 +36,26 @@ class AuditEventAdmin(ReadOnlyAdmin):
     fields = ["at", "kind", "actor", "repository", "subject", "details"]
     list_filter = ["kind", "at", RepositoryFilter]
     search_fields = ["actor", "subject", "details"]
-    search_help_text = "Actor, subject or details"
+    search_help_text = "Actor, subject, or whole words of the details"
     actions = ["export"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEvent]:
         return AuditEvent.with_names()
+
+    def get_search_results(
+        self, request: HttpRequest, events: QuerySet[AuditEvent], text: str
+    ) -> tuple[QuerySet[AuditEvent], bool]:
+        """The names are looked up first, so that an index can answer each condition."""
+        events = events.alias(words=SearchVector("details", config="simple"))
+        for word in text.split()[:MAX_SEARCH_WORDS]:
+            names = list(
+                AuditName.objects.filter(text__icontains=word).values_list("pk", flat=True)
+            )
+            in_details = Q(words=SearchQuery(word, config="simple"))
+            events = events.filter(
+                Q(actor_number__in=names) | Q(subject_number__in=names) | in_details
+            )
+        return events, False
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

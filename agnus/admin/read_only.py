@@ -1,16 +1,24 @@
 from typing import Any
 
+from django.contrib.admin import ShowFacets
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
+
+from agnus.admin.paging import LongList
+
+MAX_SEARCH_WORDS = 10
 
 
 class ReadOnlyAdmin(ModelAdmin):
     """For records that Agnus writes and people only read."""
 
-    # Counting a whole table costs more than the page itself.
-    show_full_result_count = False
     list_per_page = 50
+    # Each of a filter's choices would cost a count of the whole table.
+    show_facets = ShowFacets.NEVER
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[LongList]:
+        return LongList
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

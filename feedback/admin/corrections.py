@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.postgres.search import SearchQuery
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -8,6 +9,7 @@ from unfold.decorators import display
 
 from feedback.admin.deciding import DecidingAdmin
 from feedback.models import Correction
+from feedback.models.correction import WORDS
 from feedback.proposals.deciding import dismiss_correction
 
 
@@ -29,7 +31,17 @@ class CorrectionAdmin(DecidingAdmin):
     list_filter = ["status", "analysis_type", RuleFilter, "repository"]
     list_select_related = ["repository"]
     search_fields = ["context", "candidate_statement"]
+    search_help_text = "Words of the context or statement"
     actions = ["dismiss"]
+
+    def get_search_results(
+        self, request: HttpRequest, rows: QuerySet[Correction], text: str
+    ) -> tuple[QuerySet[Correction], bool]:
+        """By word, which an index can answer."""
+        if text:
+            wanted = SearchQuery(text, config="english", search_type="websearch")
+            rows = rows.alias(words=WORDS).filter(words=wanted)
+        return rows, False
 
     @display(description="status", label={"pending": "warning", "approved": "success"})
     def state(self, correction: Correction) -> str:

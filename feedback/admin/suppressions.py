@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, F, QuerySet
+from django.db.models import F, Func, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -29,7 +29,10 @@ class SuppressionAdmin(LearningRecordAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Suppression]:
         in_force_first = F("lifted_at").desc(nulls_first=True)
-        counted = Suppression.objects.annotate(cause_count=Count("causes"))
+        # A subquery is run for one page's rows, where a join would group them all.
+        causes = Suppression.causes.through.objects.filter(suppression=OuterRef("pk"))
+        count = causes.values(count=Func("pk", function="count"))
+        counted = Suppression.objects.annotate(cause_count=count)
         return counted.order_by(in_force_first, "-times_applied", "-pk")
 
     @display(description="rejections", ordering="cause_count")

@@ -14,23 +14,19 @@ from agnus.jobs import Lease
 from agnus.models import Repository
 from feedback.dashboard.page import Cell
 from feedback.dashboard.scope import Scope
-from feedback.models import DailyCount
+from feedback.models import ConfidenceCount, DailyCount
 
 COMPACT_JOB = "compact-counts"
 MAX_DAYS_BY_DAY = 31
 MAX_DAYS_BY_WEEK = 371
 
-_MEASURES = DailyCount.MEASURES
-_COMPACT = f"""
+_COMPACT = """
 WITH split AS (
-    SELECT repository_id, day FROM feedback_dailycount
-    WHERE repository_id = ANY(%s) GROUP BY 1, 2 HAVING count(*) > 1
+    SELECT {keys} FROM {table} WHERE repository_id = ANY(%s) GROUP BY {keys} HAVING count(*) > 1
 ), parts AS (
-    DELETE FROM feedback_dailycount WHERE (repository_id, day) IN (TABLE split) RETURNING *
+    DELETE FROM {table} WHERE ({keys}) IN (TABLE split) RETURNING *
 )
-INSERT INTO feedback_dailycount (repository_id, day, {", ".join(_MEASURES)})
-SELECT repository_id, day, {", ".join(f"sum({name})" for name in _MEASURES)}
-FROM parts GROUP BY 1, 2
+INSERT INTO {table} ({keys}, {measures}) SELECT {keys}, {sums} FROM parts GROUP BY {keys}
 """
 
 
@@ -92,8 +88,19 @@ def compact_counts(lease: Lease | None = None) -> str:
     with connection.cursor() as cursor:
         # Otherwise a sum written during an erasure would outlive its repository.
         cursor.execute("SELECT id FROM agnus_repository FOR KEY SHARE SKIP LOCKED")
-        cursor.execute(_COMPACT, [[pk for (pk,) in cursor.fetchall()]])
+        repositories = [pk for (pk,) in cursor.fetchall()]
+        cursor.execute(_compacting(ConfidenceCount, "repository_id, day, tenth"), [repositories])
+        cursor.execute(_compacting(DailyCount, "repository_id, day"), [repositories])
         return f"Compacted {cursor.rowcount} day(s)."
+
+
+def _compacting(counts: type[DailyCount | ConfidenceCount], keys: str) -> str:
+    return _COMPACT.format(
+        table=counts._meta.db_table,
+        keys=keys,
+        measures=", ".join(counts.MEASURES),
+        sums=", ".join(f"sum({name})" for name in counts.MEASURES),
+    )
 
 
 def _sums(scope: Scope, key: str, measures: tuple[str, ...]) -> dict[Any, Counter[str]]:

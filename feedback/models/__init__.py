@@ -1,4 +1,5 @@
 from feedback.models.calibration import Calibration
+from feedback.models.confidence_count import ConfidenceCount
 from feedback.models.correction import Correction
 from feedback.models.daily_count import DailyCount
 from feedback.models.embedding import Embedding
@@ -13,6 +14,7 @@ from feedback.models.variant import Variant
 __all__ = [
     "AnalysisType",
     "Calibration",
+    "ConfidenceCount",
     "Correction",
     "DailyCount",
     "Embedding",

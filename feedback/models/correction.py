@@ -1,9 +1,13 @@
 from uuid import uuid4
 
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVector
 from django.db import models
 
 from agnus.models import Repository
 from feedback.models.proposal import AnalysisType, Proposal
+
+WORDS = SearchVector("context", "candidate_statement", config="english")
 
 
 class Correction(models.Model):
@@ -27,7 +31,7 @@ class Correction(models.Model):
     sent_by = models.CharField(max_length=255)
     digest = models.CharField(max_length=64, unique=True)
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
-    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True)
 
     # The analysis fills in the rest.
     analysed = models.BooleanField(default=False)
@@ -47,7 +51,14 @@ class Correction(models.Model):
                 fields=["repository", "created_at"],
                 condition=models.Q(analysed=False, status="pending"),
                 name="corrections_to_analyse",
-            )
+            ),
+            # Admin's order and filters, so that a list is paged without reading its rows.
+            models.Index(
+                fields=["created_at", "id"],
+                include=["repository", "status", "analysis_type"],
+                name="corrections_listed",
+            ),
+            GinIndex(WORDS, name="corrections_by_word"),
         ]
 
     def __str__(self) -> str:

@@ -39,7 +39,12 @@ class Judgement(models.Model):
         indexes = [
             models.Index(fields=["repository", "signature"], name="judgements_by_signature"),
             models.Index(fields=["repository", "lesson"], name="judgements_by_lesson"),
-            models.Index(fields=["judged_at"], name="judgements_by_time"),
+            # Admin's order and filters, so that a list is paged without reading its rows.
+            models.Index(
+                fields=["judged_at", "finding"],
+                include=["repository", "outcome"],
+                name="judgements_listed",
+            ),
             models.Index(
                 fields=["judged_at"],
                 include=["rule_id", "outcome"],

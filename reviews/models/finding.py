@@ -69,7 +69,7 @@ class StoredFinding(models.Model):
     comment_id = models.BigIntegerField(null=True, blank=True)
     # The standing that its comment on the forge shows.
     comment_shows = models.CharField(max_length=300, default=State.OPEN.value)
-    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         verbose_name = "finding"
@@ -78,7 +78,13 @@ class StoredFinding(models.Model):
                 fields=["rule_id", "created_at"],
                 condition=models.Q(curated=True),
                 name="findings_by_rule",
-            )
+            ),
+            # Admin's order and filters, so that a list is paged without reading its rows.
+            models.Index(
+                fields=["created_at", "id"],
+                include=["repository", "state", "shown", "severity", "source", "category"],
+                name="findings_listed",
+            ),
         ]
 
     def __str__(self) -> str:

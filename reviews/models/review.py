@@ -53,12 +53,23 @@ class Review(models.Model):
     based_on = models.UUIDField(null=True, blank=True)
     recorded = models.BooleanField(default=False, help_text="Its findings have their own rows.")
     status_pending = models.BooleanField(default=False, help_text="The forge may show pending.")
-    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["-created_at"]
-        indexes = [models.Index(fields=["repository", "-created_at"], name="reviews_by_repository")]
+        indexes = [
+            models.Index(fields=["repository", "-created_at"], name="reviews_by_repository"),
+            models.Index(
+                fields=["head_sha"], opclasses=["varchar_pattern_ops"], name="reviews_by_head"
+            ),
+            # Admin's order and filters, so that a list is paged without reading its rows.
+            models.Index(
+                fields=["created_at", "id"],
+                include=["repository", "status", "verdict", "dry_run", "finished_at"],
+                name="reviews_listed",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.pull} at {self.head_sha[:7]}" if self.pull else f"{self.repository}, a diff"
