@@ -17,6 +17,8 @@ app.add_defaults(
         # A reserved message would wait here while another worker stands idle.
         "worker_prefetch_multiplier": 1,
         "worker_disable_prefetch": True,
+        # Messages are acknowledged on arrival, so this cancels nothing. Unset, it logs a warning.
+        "worker_cancel_long_running_tasks_on_connection_loss": True,
         "worker_hijack_root_logger": False,
         "worker_enable_remote_control": False,
     }

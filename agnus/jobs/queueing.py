@@ -51,10 +51,10 @@ def dispatch(jobs: list[tuple[int, str]]) -> None:
         logger.warning("Redis did not take %d job(s); they stay queued: %s", len(jobs), error)
 
 
-def announce_next_in_lane(ended: Job) -> None:
-    """Messages that came while the lane was full were spent without starting a job."""
-    waiting = Job.objects.filter(state=Job.State.QUEUED, lane=ended.lane, run_after__lte=Now())
-    if ended.lane and (job := waiting.order_by("run_after").values_list("pk", "queue").first()):
+def announce_oldest(jobs: QuerySet[Job]) -> None:
+    """Of those that are due, if any is."""
+    due = jobs.filter(state=Job.State.QUEUED, run_after__lte=Now())
+    if job := due.order_by("run_after").values_list("pk", "queue").first():
         dispatch([job])
 
 

@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 
 from django.db import transaction
@@ -17,9 +18,14 @@ from agnus.forges.protocol import ForgeRefused
 from agnus.jobs.context import working_for
 from agnus.jobs.kinds import KINDS
 from agnus.jobs.lease import Lease, LeaseLost, Postponed, release_connection
-from agnus.jobs.queueing import announce_next_in_lane
-from agnus.jobs.solitude import Room
-from agnus.jobs.turns import ALONE_AFTER_LOST_LEASES, claim_next
+from agnus.jobs.queueing import announce_oldest
+from agnus.jobs.solitude import (
+    ALONE_AFTER_LOST_LEASES,
+    SUSPECT_AFTER_LOST_LEASES,
+    WAIT_TO_BE_ALONE_SECONDS,
+    Room,
+)
+from agnus.jobs.turns import claim_next
 from agnus.models import Job
 
 logger = logging.getLogger(__name__)
@@ -38,10 +44,10 @@ def take_turn(announced_id: int, mask: Mask) -> None:
     announced = Job.objects.filter(pk=announced_id).first()
     if announced is None:
         return
-    if announced.state == Job.State.QUEUED and announced.lost_leases >= ALONE_AFTER_LOST_LEASES:
-        run_job(announced_id, mask)
-        return
     release_connection()
+    if announced.state == Job.State.QUEUED and announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES:
+        _run_suspect(announced, mask)
+        return
     with _room.shared():
         if job := claim_next(announced.queue):
             _run(Lease(job, KINDS[job.name].time_limit), mask)
@@ -50,21 +56,31 @@ def take_turn(announced_id: int, mask: Mask) -> None:
 def run_job(job_id: int, mask: Mask) -> None:
     """Run this very job, if it is due and nobody else has it."""
     job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, name__in=KINDS).first()
-    if job is None:
-        return
-    time_limit = KINDS[job.name].time_limit
-    release_connection()
-    suspect = job.lost_leases >= ALONE_AFTER_LOST_LEASES
-    with _room.alone(patience=time_limit) if suspect else _room.shared():
-        if lease := Lease.claim(job_id, time_limit):
-            _run(lease, mask)
+    if job and (lease := Lease.claim(job_id, KINDS[job.name].time_limit)):
+        _run(lease, mask)
 
 
-def _run(lease: Lease, mask: Mask) -> None:
+def _run_suspect(job: Job, mask: Mask) -> None:
+    alone = job.lost_leases >= ALONE_AFTER_LOST_LEASES
+    with _room.suspects_seat() as seated:
+        if not seated or job.name not in KINDS:
+            return
+        # Claimed before the wait, or every worker that heard of it would shut its door.
+        time_limit = KINDS[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
+        if not (lease := Lease.claim(job.pk, time_limit)):
+            return
+        release_connection()
+        _run(lease, mask, _room.alone if alone else _room.shared)
+    announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
+
+
+def _run(
+    lease: Lease, mask: Mask, place: Callable[[], AbstractContextManager[None]] = nullcontext
+) -> None:
     job, began = lease.job, time.monotonic()
     with working_for(job):
         try:
-            with lease.renewed():
+            with lease.renewed(), place():
                 outcome = KINDS[job.name].run(lease, **job.arguments)
         except LeaseLost:
             logger.warning("%s lost its lease, and stopped.", job)
@@ -85,7 +101,10 @@ def _run(lease: Lease, mask: Mask) -> None:
             # Scheduled jobs, which have no arguments, would fill an idle installation's log.
             level = logging.INFO if job.arguments else logging.DEBUG
             logger.log(level, "%s done in %.1f s.", job, time.monotonic() - began)
-    announce_next_in_lane(job)
+    if job.lane:  # messages that came while it was full were spent without starting a job
+        announce_oldest(
+            Job.objects.filter(lane=job.lane, lost_leases__lt=SUSPECT_AFTER_LOST_LEASES)
+        )
 
 
 def _after_error(lease: Lease, error: Exception, text: str) -> None:

@@ -12,7 +12,7 @@ from agnus.jobs.queueing import dispatch, queues_with_messages
 from agnus.jobs.running import fail
 from agnus.models import Job
 
-MAX_LOST_LEASES = 4
+MAX_LOST_LEASES = 5
 BATCH = 500
 
 

@@ -9,9 +9,8 @@ from django.conf import settings
 from django.db import connection
 
 from agnus.jobs.kinds import KINDS
+from agnus.jobs.solitude import SUSPECT_AFTER_LOST_LEASES
 from agnus.models import Job
-
-ALONE_AFTER_LOST_LEASES = 2
 
 # Without the lock, two workers would both see room in a lane. The statements travel together, so
 # that it is never held while a busy worker's thread waits for the processor.
@@ -40,10 +39,10 @@ def claim_job(job_id: int) -> Job | None:
 
 
 def claim_next(queue: str) -> Job | None:
-    """The job whose turn it is. One that must run alone is claimed by its id instead."""
+    """The job whose turn it is. A suspect is claimed by its id instead."""
     # A kind that we don't know comes from a newer release, whose workers will take it.
     wanted = "queue = %(queue)s AND name = ANY(%(names)s) AND lost_leases < %(suspect)s"
-    return _claim(wanted, queue=queue, names=list(KINDS), suspect=ALONE_AFTER_LOST_LEASES)
+    return _claim(wanted, queue=queue, names=list(KINDS), suspect=SUSPECT_AFTER_LOST_LEASES)
 
 
 def _claim(wanted: str, **parameters: int | str | list[str]) -> Job | None:

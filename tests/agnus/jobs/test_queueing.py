@@ -64,11 +64,11 @@ def test_a_job_is_kept_without_a_second_try_at_redis(transactional_db, monkeypat
     assert "Redis did not take" in caplog.text
 
 
-def test_a_job_fails_after_four_lost_leases(job_that, failures):
+def test_a_job_fails_after_five_lost_leases(job_that, failures):
     job, states = job_that(print), []
     for _ in range(MAX_LOST_LEASES):
         Lease.claim(job.pk, 60)
         lose_lease(job)
         states.append(job.state)
-    assert states == ["queued", "queued", "queued", "failed"]
-    assert failures == ["Its worker died or hung 4 times while running it."]
+    assert states == [*["queued"] * 4, "failed"]
+    assert failures == ["Its worker died or hung 5 times while running it."]

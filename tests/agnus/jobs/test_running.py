@@ -1,4 +1,3 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -62,21 +61,3 @@ def test_bad_input_fails_at_once_and_can_be_retried_by_hand(job_that, failures):
 def test_a_job_of_a_newer_release_stays_queued(db):
     run_now(job := Job.objects.create(name="unheard-of", queue="reviews"))
     assert job.state == "queued"
-
-
-def test_a_job_that_lost_two_leases_runs_alone(transactional_db, job_that):
-    order, started, neighbour_ran = [], threading.Event(), threading.Event()
-
-    def suspect(lease):
-        started.set()
-        neighbour_ran.wait(0.5)
-        order.append("suspect")
-
-    first = job_that(suspect)
-    second = job_that(lambda lease: order.append("neighbour") or neighbour_ran.set())
-    Job.objects.filter(pk=first.pk).update(lost_leases=2)
-    with ThreadPoolExecutor(1) as worker:
-        worker.submit(run_on_this_thread, first)
-        started.wait(60)
-        run_now(second)
-    assert order == ["suspect", "neighbour"]

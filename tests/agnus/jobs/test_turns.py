@@ -48,7 +48,7 @@ def test_any_message_starts_the_job_whose_turn_it_is(job_that):
     assert ran == [lone, waiting]
 
 
-def test_a_job_that_must_run_alone_waits_for_its_own_message(job_that):
+def test_a_suspect_waits_for_its_own_message(job_that):
     job = job_that(lambda lease: None)
     Job.objects.update(lost_leases=2)
     assert claim_next(Queue.REVIEWS) is None

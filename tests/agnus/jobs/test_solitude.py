@@ -1,0 +1,49 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+
+from agnus.jobs.running import take_turn
+from agnus.models import Job
+
+
+@pytest.fixture
+def order_of(transactional_db, job_that):
+    """Announces a job while another runs, each with so many lost leases. Gives who ran."""
+
+    def run(first_lost, second_lost, patience=0.5):
+        order, started, second_ran = [], threading.Event(), threading.Event()
+
+        def wait_for_second(lease):
+            started.set()
+            second_ran.wait(patience)
+            order.append("first")
+
+        def announce(work, lost):
+            job = job_that(work)
+            Job.objects.filter(pk=job.pk).update(lost_leases=lost)
+            take_turn(job.pk, str)
+            connection.close()
+
+        with ThreadPoolExecutor(1) as worker:
+            worker.submit(announce, wait_for_second, first_lost)
+            started.wait(60)
+            announce(lambda lease: order.append("second") or second_ran.set(), second_lost)
+        return order
+
+    return run
+
+
+def test_a_suspect_holds_up_no_ordinary_job(order_of):
+    assert order_of(2, 0, patience=60) == ["second", "first"]
+
+
+def test_two_suspects_never_run_together(order_of):
+    assert order_of(2, 2) == ["first"]
+    assert Job.objects.filter(state="queued").count() == 1
+
+
+@pytest.mark.parametrize("lost", [(3, 0), (0, 3)])
+def test_a_job_that_lost_three_leases_runs_alone(order_of, lost):
+    assert order_of(*lost) == ["first", "second"]
