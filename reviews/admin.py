@@ -95,6 +95,8 @@ class FindingAdmin(ReadOnlyAdmin):
     list_filter = ["state", "shown", "severity", "source", "category", "repository"]
     list_select_related = ["repository"]
     ordering = ["-created_at"]
+    # Any other order would sort the whole table. The filters serve those columns.
+    sortable_by = ["created_at"]
 
     def remark(self, row: StoredFinding) -> str:
         return row.description[:100]

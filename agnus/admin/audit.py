@@ -5,16 +5,31 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.postgres.search import SearchQuery, SearchVector
+from django.contrib.postgres.search import SearchQuery
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
 from agnus.models import AuditEvent, AuditName, Repository
+from agnus.models.audit_event import WORDS
 from agnus.spreadsheets import Row, csv_download
 
 BATCH = 1000
 _COLUMNS = ("id", "at", "kind", "actor", "repository", "subject", "details")
+
+
+class KindFilter(admin.SimpleListFilter):
+    title = parameter_name = "kind"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        """Hops through the index from each kind to the next. DISTINCT would read every event."""
+        kinds, found = AuditEvent.objects.order_by("kind").values_list("kind", flat=True), [""]
+        while kind := kinds.filter(kind__gt=found[-1]).first():
+            found.append(kind)
+        return [(kind, kind) for kind in found[1:]]
+
+    def queryset(self, request: HttpRequest, events: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
+        return events.filter(kind=kind) if (kind := self.value()) else events
 
 
 class RepositoryFilter(admin.SimpleListFilter):
@@ -34,7 +49,7 @@ class RepositoryFilter(admin.SimpleListFilter):
 class AuditEventAdmin(ReadOnlyAdmin):
     list_display = ["at", "kind", "actor", "repository", "subject", "summary"]
     fields = ["at", "kind", "actor", "repository", "subject", "details"]
-    list_filter = ["kind", "at", RepositoryFilter]
+    list_filter = [KindFilter, "at", RepositoryFilter]
     search_fields = ["actor", "subject", "details"]
     search_help_text = "Actor, subject, or whole words of the details"
     actions = ["export"]
@@ -46,7 +61,7 @@ class AuditEventAdmin(ReadOnlyAdmin):
         self, request: HttpRequest, events: QuerySet[AuditEvent], text: str
     ) -> tuple[QuerySet[AuditEvent], bool]:
         """The names are looked up first, so that an index can answer each condition."""
-        events = events.alias(words=SearchVector("details", config="simple"))
+        events = events.alias(words=WORDS)
         for word in text.split()[:MAX_SEARCH_WORDS]:
             names = list(
                 AuditName.objects.filter(text__icontains=word).values_list("pk", flat=True)

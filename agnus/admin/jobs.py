@@ -1,17 +1,31 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from unfold.decorators import display
 
 from agnus.admin.read_only import ReadOnlyAdmin
-from agnus.jobs import retry_failed
+from agnus.jobs import Queue, retry_failed
 from agnus.models import Job
+
+
+class QueueFilter(admin.SimpleListFilter):
+    """Django's own would read every job to learn the queues' names."""
+
+    title = parameter_name = "queue"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(queue.value, queue.value) for queue in Queue]
+
+    def queryset(self, request: HttpRequest, jobs: QuerySet[Job]) -> QuerySet[Job]:
+        return jobs.filter(queue=self.value()) if self.value() else jobs
 
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "shown_state", "created_at", "failures", "lost_leases", "error"]
-    list_filter = ["state", "queue"]
+    list_filter = ["state", QueueFilter]
     exclude = ["lease_token"]
     ordering = ["-id"]
     actions = ["retry"]

@@ -1,10 +1,14 @@
 """The audit log. Triggers refuse to change or delete an event, and to change a name."""
 
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVector
 from django.db import models
 from django.db.models import CharField, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Cast, Coalesce, Concat, Now, NullIf
 
 from agnus.models.repository import Repository
+
+WORDS = SearchVector("details", config="simple")
 
 
 class AuditName(models.Model):
@@ -33,6 +37,16 @@ class AuditEvent(models.Model):
     class Meta:
         ordering = ["-id"]
         default_permissions = ["view"]
+        # For admin's search.
+        indexes = [
+            models.Index(fields=["actor_number"], name="audit_by_actor"),
+            models.Index(
+                fields=["subject_number"],
+                condition=Q(subject_number__isnull=False),
+                name="audit_by_subject",
+            ),
+            GinIndex(WORDS, name="audit_by_word"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} #{self.pk}"
