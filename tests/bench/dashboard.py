@@ -6,12 +6,14 @@ It starts a PostgreSQL of its own, and stores a made-up year of 50 repositories 
 import argparse
 import os
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 from tests.bench.database import own_database
 
 REPEATS = 7
+SUPERUSER = {"is_staff": True, "is_superuser": True}
 VIEWS = {
     "30 days": "period=30",
     "365 days": "period=365",
@@ -31,21 +33,23 @@ def database_seconds():
 
 def timed(client, address):
     wall, cpu = time.perf_counter(), time.process_time() + database_seconds()
-    assert client.get(address).status_code == 200
+    assert client.get(address).status_code == 200, address
     return time.perf_counter() - wall, time.process_time() + database_seconds() - cpu
 
 
-def report(findings):
-    from django.contrib.auth.models import User
+def median_ms(client, address, repeats=REPEATS):
+    """Elapsed time, and the CPU of Django and PostgreSQL together."""
+    times = [timed(client, address) for _ in range(repeats)]
+    return tuple(median(each) * 1000 for each in zip(*times, strict=True))
+
+
+@contextmanager
+def loading():
+    """Migrates, and leaves what the block stored as the hourly jobs and autovacuum would."""
     from django.core.management import call_command
     from django.db import connection
-    from django.test import Client
 
     from feedback.dashboard.counts import compact_counts
-    from feedback.dashboard.views import SECTIONS
-    from feedback.models import Judgement
-    from reviews.models import Review, StoredFinding
-    from tests.feedback.dashboard.made_up import history
 
     call_command("migrate", verbosity=0)
     with connection.cursor() as cursor:
@@ -55,20 +59,37 @@ def report(findings):
         )
         for table, trigger in cursor.fetchall():
             cursor.execute(f'ALTER TABLE {table} DISABLE TRIGGER "{trigger}"')
-        history(findings=findings, repositories=50, days=365, rules=200)
+        yield
         compact_counts()
         cursor.execute("VACUUM ANALYZE")
+
+
+def signed_in():
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(User.objects.get_or_create(username="maintainer", **SUPERUSER)[0])
+    return client
+
+
+def report(findings):
+    from feedback.dashboard.views import SECTIONS
+    from feedback.models import Judgement
+    from reviews.models import Review, StoredFinding
+    from tests.feedback.dashboard.made_up import history
+
+    with loading():
+        history(findings=findings, repositories=50, days=365, rules=200)
     for model in (StoredFinding, Review, Judgement):
         print(f"{model.objects.count():,} {model._meta.verbose_name_plural}")
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(User.objects.create_superuser("maintainer"))
+    client = signed_in()
     print(f"\nMedian of {REPEATS} in ms, as elapsed / CPU of Django and PostgreSQL together.\n")
     print(f"| page | {' | '.join(VIEWS)} |\n{'|---' * (len(VIEWS) + 1)}|")
     for section in SECTIONS:
         cells = []
         for query in VIEWS.values():
-            times = [timed(client, f"/{section.path}?{query}") for _ in range(REPEATS)]
-            wall, cpu = (median(each) * 1000 for each in zip(*times, strict=True))
+            wall, cpu = median_ms(client, f"/{section.path}?{query}")
             cells.append(f"{wall:.0f} / {cpu:.0f}")
         print(f"| {section.title} | {' | '.join(cells)} |", flush=True)
     print(f"\nLoad average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")

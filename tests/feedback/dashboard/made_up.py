@@ -29,11 +29,11 @@ STATEMENTS = [
 ]
 
 
-def insert(template, source, **columns):
+def insert(template, source, /, **columns):
     """A row for each of `source`, like the template but for the columns given in SQL."""
     meta = template._meta
     rest = [f for f in meta.concrete_fields if not (f.primary_key or f.generated)]
-    rest = [f for f in rest if f.column not in columns]
+    rest = [f for f in rest if f.column not in columns and not f.has_db_default()]
     same = [f.get_db_prep_save(f.pre_save(template, True), connection) for f in rest]
     names = ", ".join(f'"{name}"' for name in [*columns, *(f.column for f in rest)])
     values = ", ".join([*columns.values(), *["%s"] * len(rest)])
@@ -121,6 +121,7 @@ def _judgements(days):
         repository_id="repository_id",
         rule_id="coalesce(rule_id, '')",
         judged_at="at",
+        confidence="CASE WHEN rule_id IS NULL THEN round(0.5 + random()::numeric / 2, 2) END",
         outcome=f"CASE WHEN random() < {rejected} THEN 'rejected' "
         "WHEN random() < 0.3 THEN 'ignored' ELSE 'accepted' END",
     )

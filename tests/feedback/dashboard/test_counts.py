@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import timedelta
 from importlib import import_module
 
@@ -10,7 +11,7 @@ from agnus.models import Repository
 from feedback.dashboard.counts import compact_counts, over_time
 from feedback.dashboard.scope import Scope
 from feedback.metrics import Activity, measure
-from feedback.models import DailyCount, Judgement
+from feedback.models import ConfidenceCount, DailyCount, Judgement
 from feedback.signals.recording import set_withdrawn
 from reviews.models import Review, StoredFinding
 from tests.feedback.dashboard.made_up import history
@@ -51,16 +52,38 @@ def test_a_review_brings_its_time_and_cost(repository):
     assert totals() == ones | {"cost": 0.25, "seconds": 120}
 
 
-def test_counts_agree_with_the_metrics_api_after_edits_and_compaction(db):
-    history(findings=400)
+def from_rows(since):
+    judged = Judgement.objects.filter(judged_at__gte=since)
+    counts = Counter(judged.values_list("outcome", flat=True))
+    reviews = Review.objects.filter(created_at__gte=since, status="done", dry_run=False)
+    comments = StoredFinding.objects.filter(created_at__gte=since, shown=True)
+    bands = Counter(
+        "unscored" if each is None else f"0.{min(round(each * 100) // 10, 9)}"
+        for each in judged.filter(outcome="accepted").values_list("confidence", flat=True)
+    )
+    return Activity.of(counts + Counter(reviews=reviews.count(), comments=comments.count())), bands
+
+
+def test_counts_and_the_metrics_api_agree_with_the_rows_after_edits_and_compaction(db):
+    history(findings=400, days=6)
     Judgement.objects.filter(outcome="ignored").update(outcome="accepted", judged_at=timezone.now())
+    Judgement.objects.filter(confidence__lt=0.6).update(confidence=1)
     Review.objects.filter(pk__in=Review.objects.all()[:10]).delete()
     before = totals()
     compact_counts()
     assert totals() == pytest.approx(before)
-    assert Activity.of(totals()) == measure(Repository.objects.all(), None).totals
-    days = DailyCount.objects.values("repository", "day").distinct()
-    assert DailyCount.objects.count() == days.count()
+    for hours in (1, 31, 80, 1000):
+        since = timezone.now() - timedelta(hours=hours)
+        found = measure(Repository.objects.all(), since)
+        bands = {each.bucket.split("-")[0]: each.accepted for each in found.by_confidence}
+        assert (found.totals, +Counter(bands)) == from_rows(since)
+        assert sum(each.comments for each in found.by_repository) == found.totals.comments
+    assert Activity.of(totals()) == found.totals
+    for rows in (
+        DailyCount.objects.values("repository", "day"),
+        ConfidenceCount.objects.values("repository", "day", "tenth"),
+    ):
+        assert rows.count() == rows.distinct().count()
 
 
 def test_the_migration_counts_what_was_there_before_it(db):
@@ -75,7 +98,8 @@ def test_the_migration_counts_what_was_there_before_it(db):
 def test_an_erased_repository_leaves_no_counts(db):
     erased, kept = history(findings=100)
     erase_repository(erased, actor="maintainer")
-    assert set(DailyCount.objects.values_list("repository", flat=True)) == {kept.pk}
+    for counts in (DailyCount, ConfidenceCount):
+        assert set(counts.objects.values_list("repository", flat=True)) == {kept.pk}
 
 
 @pytest.mark.parametrize(("days", "step"), [(31, "Day"), (32, "Week"), (372, "Month")])
