@@ -1,10 +1,13 @@
 """Brings the forge in line with what is stored. The caller holds the pull request's lock."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from django.conf import settings
+
+from agnus.errors import TryLater
 from agnus.forges.protocol import AnchorRefused, Forge, NotOnForge
 from agnus.forges.values import InlineComment, RemoteComment
 from agnus.jobs import Lease
@@ -20,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 # Blockers past this are listed in the summary: a forge times out on a larger review.
 MAX_INLINE_COMMENTS = 50
+# From a job's third failure on, its own backoff is long enough for a write to land.
+QUICK_RETRIES = 2
 
 State, Comment = StoredFinding.State, StoredFinding.Comment
 
@@ -54,6 +59,20 @@ class Publisher:
     def _before_write(self) -> None:
         self.lease.confirm()
         release_connection()
+
+    @contextmanager
+    def _creating(self) -> Iterator[None]:
+        """A forge may finish a write after its gateway, or we, gave up on it.
+
+        A quick retry would not find it yet. So it gets the time that a dead worker's write gets.
+        """
+        self._before_write()
+        try:
+            yield
+        except TryLater as error:
+            if error.retry_after is None and self.lease.job.failures < QUICK_RETRIES:
+                error.retry_after = settings.JOB_LEASE_SECONDS
+            raise
 
     def _ours(self, comments: Iterable[RemoteComment]) -> dict[str | None, int]:
         """Comment ids by marker. Anyone can copy a marker, so only our own account's count."""
@@ -95,11 +114,11 @@ class Publisher:
         ]
         body = bodies.review_body(self.review, len(due))
         _mark(due, Comment.ATTEMPTED)
-        self._before_write()
         try:
-            self.forge.post_review(
-                self._repository, self.pull.number, self.review.head_sha, body, comments
-            )
+            with self._creating():
+                self.forge.post_review(
+                    self._repository, self.pull.number, self.review.head_sha, body, comments
+                )
         except AnchorRefused as error:
             # The forge cut its hunks otherwise than git did, and won't say which comment it minds.
             logger.warning("%s: findings go into the summary: %s", self.pull, error)
@@ -137,8 +156,9 @@ class Publisher:
             with suppress(NotOnForge):
                 return self.forge.edit_comment(self._repository, pull.summary_comment_id, body)
         self._remember_summary(None)
-        self._before_write()
-        return self._remember_summary(self.forge.post_comment(self._repository, pull.number, body))
+        with self._creating():
+            comment_id = self.forge.post_comment(self._repository, pull.number, body)
+        return self._remember_summary(comment_id)
 
     def _remember_summary(self, comment_id: int | None) -> None:
         self.pull.summary_attempted, self.pull.summary_comment_id = True, comment_id

@@ -1,5 +1,9 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from agnus.models import Job
 from reviews.models import StoredFinding
 from tests.support.pull import BUGGY, FIXED, app, finding
 
@@ -18,6 +22,8 @@ def test_a_write_whose_answer_was_lost_is_not_repeated(service, github, path, pu
     pull = service.reviewed_pull()
     first = pull.sha
     assert pull.state() == "pending"
+    # The forge may still be at work on it.
+    assert Job.objects.get(name="review").run_after > timezone.now() + timedelta(seconds=15)
     if push_between:
         pull.push({"notes.txt": "More.\n"})
     service.work(skip_waits=True)
