@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from agnus.diffs import Diff
+from agnus.plurals import counted
+from reviews.loop.hiding import hiding_places, paths_of
 from reviews.pipeline.coverage import digest
 from reviews.pipeline.findings import Finding, by_importance
 from reviews.pipeline.result import Result, Verdict
@@ -52,6 +54,8 @@ class LoopState:
     findings: Mapping[str, Tracked] = field(default_factory=dict)  # by fingerprint
     outcome: Outcome = Outcome.RUNNING
     reason: str = ""  # why it escalated
+    paths: tuple[str, ...] = ()  # of the files in the latest round's change
+    base_files: tuple[str, ...] = ()  # by API: sent beside the first diff, and not edited by it
 
     @property
     def blockers(self) -> list[Tracked]:
@@ -85,6 +89,9 @@ def advance(state: LoopState, result: Result) -> LoopState:
     for finding in result.findings:
         standing = _standing(finding, state, result)
         moved[finding.fingerprint] = Tracked(finding=finding, standing=standing)
+    resolved = (each.finding for each in moved.values() if each.standing is Standing.RESOLVED)
+    hidden = hiding_places((f for f in resolved if f.blocks), set(state.paths), result.receipt)
+    moved |= {each: replace(moved[each], standing=Standing.SILENCED) for each in hidden}
     if _is_thrown_away(state, result):
         moved = {}  # nothing was fixed
     latest = Round(
@@ -94,16 +101,24 @@ def advance(state: LoopState, result: Result) -> LoopState:
         summary=result.headline,
         standings={fingerprint: each.standing for fingerprint, each in moved.items()},
     )
-    after = replace(state, rounds=(*state.rounds, latest), findings={**state.findings, **moved})
+    after = replace(
+        state,
+        rounds=(*state.rounds, latest),
+        findings={**state.findings, **moved},
+        paths=paths_of(result.receipt),
+    )
     if reason := _stalled(state, result):
         return escalate(after, reason)
+    if place := next(iter(hidden.values()), None):
+        where = f"{place.path}, which is not reviewed ({place.reason})"
+        return escalate(after, f"The fix may only have moved a blocker into {where}.")
     if result.verdict is Verdict.PASS:
         return replace(after, outcome=Outcome.PASSED)
     gaps = " ".join(result.receipt.gaps)
     if not after.blockers:
         return escalate(after, f"The review is incomplete, and there is nothing to fix. {gaps}")
     if len(after.rounds) > state.max_rounds:
-        fixes = f"{state.max_rounds} fix round{'' if state.max_rounds == 1 else 's'}"
+        fixes = counted(state.max_rounds, "fix round")
         return escalate(after, f"Blocking findings remain at the limit of {fixes}. {gaps}".strip())
     return after
 

@@ -16,6 +16,9 @@ from tests.support.submissions import BUGGY_DIFF, run_jobs
 
 FIXED_DIFF = BUGGY_DIFF.replace("sum(price)", "sum(prices)")
 STILL_BUGGY = BUGGY_DIFF.replace("+def total", "+def whole")
+NOW_BINARY = (
+    "diff --git a/a.py b/a.py\nnew file mode 100644\nBinary files /dev/null and b/a.py differ\n"
+)
 
 
 class Orchestrator:
@@ -55,9 +58,10 @@ def test_instructs_and_then_passes(start, admin_client):
 
 
 def test_escalates_at_the_limit_that_the_settings_give(start):
-    loop = start(files={".agnus.yml": "loop: {max_rounds: 1}"})
+    files = {".agnus.yml": "loop: {max_rounds: 1}"}
+    loop = start(files=files)
     loop.reviewed()
-    loop.send(STILL_BUGGY)
+    loop.send(STILL_BUGGY, files=files)
     last = loop.reviewed()
     assert (last["status"], len(last["open"])) == ("escalated", 1)
     assert "limit of 1 fix round" in last["reason"]
@@ -143,3 +147,32 @@ def test_a_limited_key_sees_no_other_loop(start, api):
     assert (other.get(loop.url).status_code, loop.send(FIXED_DIFF)) == (404, 404)
     assert other.get("/api/v1/loops").json()["total"] == 0
     assert other.get("/api/v1/loops/nonsense").status_code == 404
+
+
+def test_leaving_out_a_rule_file_is_no_way_to_pass(start):
+    rule = "---\nseverity: error\nlanguage: python\npattern: print($$$)\n---\n# Log instead\n"
+    rules, code = {".agnus/rules/log.md": rule}, {"a.py": "print(1)\n"}
+    loop, unfixed = start(diff_between({}, code), files=rules | code), {"a.py": "print(2)\n"}
+    loop.reviewed()
+    assert loop.send(diff_between({}, unfixed)) == 400
+    assert loop.send(diff_between({}, unfixed), files=rules) == 202
+    assert loop.reviewed()["status"] == "waiting"
+
+
+@pytest.mark.parametrize(
+    ("fix", "status"),
+    [
+        (diff_between({}, {"vendor/a.py": "print(missing)\n"}), "escalated"),
+        (NOW_BINARY, "escalated"),
+        (diff_between({}, {"a.py": "print(1)\n", "vendor/b.py": "b = 1\n"}), "passed"),
+        (diff_between({}, {"b.py": "print(1)\n"}), "passed"),
+    ],
+    ids=["vendored", "binary", "fixed beside a new library", "replaced"],
+)
+def test_a_blocker_that_is_put_out_of_sight_is_not_fixed(start, fix, status):
+    library = {"vendor/old.py": "old = 1\n"}
+    loop = start(diff_between({}, library | {"a.py": "print(missing)\n"}))
+    loop.reviewed()
+    loop.send(fix + diff_between({}, library))
+    last = loop.reviewed()
+    assert (last["status"], len(last["silenced"])) == (status, status == "escalated")

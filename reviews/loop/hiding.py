@@ -1,0 +1,36 @@
+"""A blocker is not fixed by turning its file into one that no review reads."""
+
+from collections.abc import Collection, Iterable
+
+from agnus.diffs import FileKind
+from reviews.pipeline.findings import Finding
+from reviews.pipeline.result import FileNote, Receipt
+from reviews.pipeline.selection import Skip
+
+_HOLDS_NO_CODE = (Skip.DELETED, Skip.NO_CONTENT, Skip.LOCK_FILE)
+
+
+def paths_of(receipt: Receipt) -> tuple[str, ...]:
+    """Of every file in the change."""
+    notes = (*receipt.files_skipped, *receipt.files_not_covered)
+    return (*receipt.files_covered, *(note.path for note in notes))
+
+
+def hiding_places(
+    gone: Iterable[Finding], paths_before: Collection[str], receipt: Receipt
+) -> dict[str, FileNote]:
+    """By fingerprint: the unread file where each of these vanished blockers may be now."""
+    unread = {n.path: n for n in receipt.files_skipped if n.reason not in _HOLDS_NO_CODE}
+    read = set(paths_of(receipt)) - {note.path for note in receipt.files_skipped}
+    read |= {rename.old_path for rename in receipt.renames if rename.path in read}
+    # A diff does not show where a file went that the change itself had added.
+    arrival = next((note for path, note in unread.items() if path not in paths_before), None)
+    places = {}
+    for finding in gone:
+        if own := unread.get(finding.file):
+            # Any other reason for it comes from the base branch, which the fix cannot touch.
+            if own.reason in tuple(FileKind):
+                places[finding.fingerprint] = own
+        elif arrival and finding.file in paths_before and finding.file not in read:
+            places[finding.fingerprint] = arrival
+    return places
