@@ -61,6 +61,14 @@ def test_no_secret_is_pushed_even_in_an_earlier_commit(gitea, project, clone, co
     assert "leak" not in [each["name"] for each in project.api("GET", "/branches")]
 
 
+def test_a_secret_that_was_removed_before_the_review_is_not_pushed(gitea, clone):
+    clone.branch("earlier-leak")
+    clone.commit({"a.py": f'TOKEN = "ghp_{secrets.token_hex(18)}"\n'})
+    clone.commit({"a.py": "TOKEN = None\n"})
+    done = fix(gitea, clone, "true")
+    assert (done.returncode, "in an earlier commit" in done.stderr) == (2, True), done.stderr
+
+
 @pytest.mark.parametrize(
     ("origin", "kind", "cause"),
     [

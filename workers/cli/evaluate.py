@@ -1,13 +1,13 @@
 """`agnus evaluate`."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agnus.errors import BadInput
+from workers.cli.formats import Format, FormatOption
 from workers.cli.variant import DEFAULT_REVIEWS, MAX_REVIEWS, evaluate_variant
 
 if TYPE_CHECKING:
@@ -15,14 +15,9 @@ if TYPE_CHECKING:
     from feedback.calibration.values import Label
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 def evaluate(
     file: Annotated[Path | None, typer.Argument(help="Labelled comments, as JSON Lines.")] = None,
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+    output: FormatOption = Format.TEXT,
     plot: Annotated[
         Path | None, typer.Option(help="Draw the precision-recall curve to this .png or .svg file.")
     ] = None,

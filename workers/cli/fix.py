@@ -1,6 +1,5 @@
 """`agnus fix`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +8,10 @@ import typer
 from agnus.environment import setting
 from agnus.errors import BadInput
 from agnus.forges.values import ForgeKind
+from workers.cli.formats import Format, FormatOption
 
 ESCALATED = 1
 DAY_SECONDS = 86_400
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def fix(
@@ -32,7 +27,7 @@ def fix(
     timeout: Annotated[
         int, typer.Option(min=1, max=DAY_SECONDS, help="Seconds for each run of the coder.")
     ] = 900,
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+    output: FormatOption = Format.TEXT,
     open_pr: Annotated[
         bool, typer.Option("--open-pr", help="Then push the branch and open a pull request.")
     ] = False,
@@ -64,7 +59,7 @@ def fix(
     report = FixReport(**dict(report_of(loop.state)), saved=loop.saved)
     try:
         if open_pr:
-            report.pull_request = open_pull_request(worktree, base, loop.state, forge)
+            report.pull_request = open_pull_request(worktree, base, loop, forge)
     finally:
         print(as_json(report) if output is Format.JSON else as_text(report), flush=True)
     if report.outcome is not Outcome.PASSED:

@@ -24,6 +24,10 @@ class LocalLoop:
         self.rounds: list[tuple[Result, Diff]] = []  # each diff has its secrets masked
         self.saved: str | None = None  # the ref that holds the files as they were
 
+    @property
+    def latest(self) -> Result:
+        return self.rounds[-1][0]
+
     def run(self) -> None:
         self._review()
         if self.state.outcome is Outcome.RUNNING:

@@ -13,10 +13,13 @@ from agnus.forges.values import Credentials, ForgeKind, InlineComment, NewPull, 
 from agnus.git.worktree import Worktree
 from agnus.text_templates import text_templates
 from reviews.analysers.secrets import mask_secrets
-from reviews.loop.controller import LoopState, Outcome
+from reviews.loop.controller import LoopState
 from reviews.pipeline.findings import Finding, Source
+from reviews.pipeline.result import Receipt
+from reviews.pipeline.selection import Skip
 from reviews.publishing import markdown
 from workers.fixing.branch import Branch
+from workers.fixing.loop import LocalLoop
 from workers.fixing.output import say
 
 MAX_COMMENTS = 50
@@ -41,13 +44,13 @@ def check_ready(worktree: Worktree, forge_kind: ForgeKind | None) -> None:
 
 
 def open_pull_request(
-    worktree: Worktree, base_ref: str | None, state: LoopState, forge_kind: ForgeKind | None
+    worktree: Worktree, base_ref: str | None, loop: LocalLoop, forge_kind: ForgeKind | None
 ) -> str:
     """Returns its address."""
-    branch = Branch(worktree)
+    branch, state = Branch(worktree), loop.state
     credentials, name = _destination(branch, forge_kind)
     try:
-        _refuse_secrets(branch, state)
+        _refuse_secrets(branch, state, loop.latest.receipt)
         with closing(open_forge(credentials)) as forge:
             default = forge.repository(name).default_branch
             base = branch.on_origin(base_ref) or default
@@ -81,18 +84,17 @@ def _destination(branch: Branch, kind: ForgeKind | None) -> tuple[Credentials, s
     return Credentials(kind=kind, base_url=base_url, owner=name.split("/")[0], token=token), name
 
 
-def _refuse_secrets(branch: Branch, state: LoopState) -> None:
+def _refuse_secrets(branch: Branch, state: LoopState, receipt: Receipt) -> None:
     for each in (*state.blockers, *state.advice):
         if each.finding.source is Source.SCANNER:
             raise BadInput(f"Nothing was pushed, as {each.finding.place} holds a secret.")
-    # After a pass with no secret on the way, the review has seen all that this would.
-    had_one = any(each.finding.source is Source.SCANNER for each in state.resolved)
-    if had_one or state.outcome is not Outcome.PASSED:
-        for finding in list(branch.unpushed_secrets())[:1]:
-            raise BadInput(
-                f"Nothing was pushed, as {finding.place} holds a secret in an earlier commit, "
-                "or in an edit that was not reviewed."
-            )
+    # A review sees only the sum of the commits, and a push sends each of them.
+    exempt = {n.path for n in receipt.files_skipped if n.reason in (Skip.IGNORED, Skip.VENDORED)}
+    if finding := next((f for f in branch.unpushed_secrets() if f.file not in exempt), None):
+        raise BadInput(
+            f"Nothing was pushed, as {finding.place} holds a secret in an earlier commit, "
+            "or in an edit that was not reviewed."
+        )
 
 
 def _description(state: LoopState) -> str:
