@@ -43,13 +43,17 @@ class PastReview:
             yield change_from_diff(parse_diff(text))
 
 
+def first_reviews() -> QuerySet[Review]:
+    """Of each pull request, and of each diff sent by API, while its diff is still stored."""
+    first = Q(pull=None) | Q(based_on=None, dry_run=False)
+    return Review.objects.filter(first, recorded=True).exclude(diff="")
+
+
 def replayable(proposal: Proposal) -> QuerySet[Review]:
-    """Each pull request's first review, and each diff sent by API."""
     repositories = Repository.objects.filter(organisation=proposal.organisation)
     if proposal.repository_id:
         repositories = repositories.filter(pk=proposal.repository_id)
-    reviews = Review.objects.filter(repository__in=repositories, recorded=True)
-    return reviews.filter(Q(pull=None) | Q(based_on=None, dry_run=False)).exclude(diff="")
+    return first_reviews().filter(repository__in=repositories)
 
 
 def past_reviews(proposal: Proposal) -> list[PastReview]:

@@ -7,19 +7,22 @@ from dataclasses import replace
 from agnus.config import load_operator_config
 from agnus.gateway import ModelFailed
 from agnus.jobs import Lease, Queue, enqueue
+from agnus.models import Job
 from feedback.backtests.comparing import Comparison
 from feedback.backtests.history import PastReview, past_reviews, replayable
 from feedback.backtests.narrowing import narrows
 from feedback.backtests.replaying import model_hits, pattern_hits
 from feedback.backtests.values import Backtest, Effect, Method, Place, Tally
-from feedback.backtests.wording import summary_of
+from feedback.backtests.wording import NOT_BACKTESTED, summary_of
 from feedback.models import Proposal
+from feedback.skipping import Skipped
 from rules.values import RuleStatus, Standard
 
 BACKTEST_JOB = "backtest"
 SAMPLE = 10
 MAX_PLACES = 200
-RESERVE_SECONDS = 300
+RESERVE_SECONDS = 300  # no backtest starts with less of the job's time left
+SAVING_SECONDS = 30
 
 _LABELS = {"scope", "tags", "severity", "category", "status"}
 _LOST_FIRST = {"accepted": 0, "rejected": 1}
@@ -27,15 +30,43 @@ _LOST_FIRST = {"accepted": 0, "rejected": 1}
 
 def backtest_waiting(lease: Lease) -> None:
     waiting = Proposal.objects.filter(status__in=Proposal.UNDECIDED, stored_backtest__isnull=True)
-    for proposal in waiting:
+    for proposal_id in waiting.values_list("pk", flat=True):
         if time.monotonic() > lease.deadline - RESERVE_SECONDS:
-            enqueue(BACKTEST_JOB, Queue.ANALYSIS)
+            _leave_the_rest(lease)
             return
-        result = backtest(proposal, lease.deadline - 30).model_dump(mode="json")
+        # Read afresh, as another job may have done it since.
+        if not (proposal := waiting.filter(pk=proposal_id).first()):
+            continue
+        lease.confirm()
+        result = _attempt(proposal, lease.deadline - SAVING_SECONDS).model_dump(mode="json")
         # A curator may have edited it meanwhile, and then this result is not theirs.
         same = Proposal.objects.filter(pk=proposal.pk, stored_content=proposal.stored_content)
         same.update(stored_backtest=result)
         same.filter(status=Proposal.Status.BACKTESTING).update(status=Proposal.Status.PENDING)
+
+
+def _leave_the_rest(lease: Lease) -> None:
+    """To one job at most, or each hourly run would start another chain of them."""
+    unfinished = Job.objects.filter(
+        name=BACKTEST_JOB, state__in=[Job.State.QUEUED, Job.State.RUNNING]
+    )
+    if not unfinished.exclude(pk=lease.job.pk).exists():
+        enqueue(BACKTEST_JOB, Queue.ANALYSIS)
+
+
+def _attempt(proposal: Proposal, deadline: float) -> Backtest:
+    """One that breaks is a result too: until there is one, no curator can approve."""
+    skipped = Skipped()
+    with skipped.on_error(f"The backtest of proposal {proposal.pk}"):
+        return backtest(proposal, deadline)
+    (why,) = skipped.reasons.values()
+    return Backtest(
+        method=Method.NONE,
+        summary=NOT_BACKTESTED,
+        caveat=f"The backtest failed: {why}",
+        reviews_available=replayable(proposal).count(),
+        reviews_replayed=0,
+    )
 
 
 def backtest(proposal: Proposal, deadline: float) -> Backtest:

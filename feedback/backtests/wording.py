@@ -1,6 +1,9 @@
 """A backtest in a sentence or two."""
 
+from agnus.plurals import counted
 from feedback.backtests.values import Method, Tally
+
+NOT_BACKTESTED = "Not backtested."
 
 _THE_LAST = "the last pull request"
 _ALL_ITS_OWN = "All of that is the evidence it was drafted from: nothing else confirms it yet."
@@ -8,8 +11,8 @@ _ALL_ITS_OWN = "All of that is the evidence it was drafted from: nothing else co
 
 def summary_of(method: Method, is_new: bool, replayed: int, independent: Tally, own: Tally) -> str:
     if method is Method.NONE:
-        return "Not backtested."
-    pulls = _count(replayed, "pull request")
+        return NOT_BACKTESTED
+    pulls = counted(replayed, "pull request")
     among = f"the last {pulls}" if method is Method.EXACT else f"a sample of {pulls}"
     among = _THE_LAST if (method, replayed) == (Method.EXACT, 1) else among
     if is_new:
@@ -45,12 +48,8 @@ def _changes(tally: Tally) -> bool:
 def _effects(tally: Tally) -> str:
     others = tally.removed_ignored + tally.removed_unjudged
     parts = [
-        f"removed {_count(tally.removed_rejected, 'rejected comment')}",
+        f"removed {counted(tally.removed_rejected, 'rejected comment')}",
         *([f"removed {others} with no vote"] if others else []),
         *([f"added {tally.added}"] if tally.added else []),
     ]
     return f"would have {', '.join(parts)} and lost {tally.lost_accepted} accepted"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

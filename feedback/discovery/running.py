@@ -6,18 +6,18 @@ from datetime import timedelta
 
 from agnus.config import load_operator_config, repository_settings
 from agnus.diffs import TextTree
-from agnus.errors import BadInput, RateLimited, TryLater
-from agnus.forges.protocol import ForgeRefused
 from agnus.jobs import Lease, Queue, enqueue
+from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Repository
+from agnus.plurals import counted
 from feedback.backtests.running import backtest_waiting
 from feedback.discovery.guides import read_guides
 from feedback.discovery.novelty import Known
 from feedback.discovery.studying import Study
 from feedback.models import Proposal
-from feedback.proposals.analysis import analysis_gateway
+from feedback.proposals.drafter import analysis_gateway
 from feedback.proposals.ground import Ground
-from reviews.analysers.secrets import mask_secrets
+from feedback.skipping import Skipped
 from reviews.mirrors import mirror_of
 from reviews.standards import own_rules
 from reviews.threads import refresh_threads, watched_repositories
@@ -31,29 +31,27 @@ RESERVE_SECONDS = 900
 
 def discover_rules(lease: Lease, after: int = 0) -> str:
     lease.lock(DISCOVERY_JOB)
-    before, notes = Proposal.objects.count(), []
+    before, notes, skipped = Proposal.objects.count(), [], Skipped()
     repositories = list(watched_repositories().filter(pk__gt=after))
     for done, repository in enumerate(repositories):
         if done >= BATCH or time.monotonic() > lease.deadline - RESERVE_SECONDS:
             enqueue(DISCOVERY_JOB, Queue.ANALYSIS, delay=PAUSE, after=repository.pk - 1)
-            notes.append(f"{len(repositories) - done} more repositories follow in batches.")
+            left = counted(len(repositories) - done, "repository", "repositories")
+            notes.append(f"Left for later batches: {left}.")
             break
-        try:
-            note = repository.connection and _discover(lease, repository, repository.connection)
-        except RateLimited:
-            raise
-        except (ForgeRefused, TryLater, BadInput) as error:
-            note = f"not read: {error}"
-        if note:
-            notes.append(mask_secrets(f"{repository}: {note}"))
+        with skipped.on_error(repository):
+            connection = repository.connection
+            if connection and (waits := _discover(lease, repository, connection)):
+                notes.append(f"{repository}: {waits}")
     made = Proposal.objects.count() - before
     backtest_waiting(lease)
-    return "\n".join([f"{made} new proposal(s).", *notes])
+    return "\n".join([f"{counted(made, 'new proposal')}.", *skipped.lines, *notes])
 
 
 def _discover(lease: Lease, repository: Repository, connection: Connection) -> str:
     with connection.open() as forge:
         refresh_threads(repository, connection, forge)
+        release_connection()
         branch = forge.repository(repository.name).default_branch
         remote = forge.remote(repository.name)
     mirror = mirror_of(repository)

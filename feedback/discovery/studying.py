@@ -10,6 +10,7 @@ from agnus.config import ReviewSettings
 from agnus.gateway import Gateway, ModelFailed
 from agnus.jobs import Lease
 from agnus.models import Repository
+from agnus.plurals import counted
 from feedback.discovery.bullets import plain_bullets
 from feedback.discovery.drafting import draft_rules
 from feedback.discovery.guides import Guide
@@ -115,4 +116,5 @@ class Study:
 
 
 def _waiting(count: int, why: str) -> str:
-    return f"{count} passage(s) of guides or recurring remarks wait {why}" if count else ""
+    passages = f"{counted(count, 'passage')} of guides or recurring remarks"
+    return f"{passages} must wait {why}" if count else ""

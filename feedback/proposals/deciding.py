@@ -22,7 +22,7 @@ Status = Proposal.Status
 def approve_proposal(
     proposal: Proposal, curator: str, edited: RuleContent | None = None
 ) -> Proposal:
-    proposal = _undecided(proposal)
+    proposal = _backtested(proposal)
     rule = _unchanged_rule(proposal)
     content = _with_status(edited or proposal.content, RuleStatus.ACTIVE)
     proposal.stored_content = content.model_dump(mode="json")
@@ -60,7 +60,7 @@ def dismiss_proposal(proposal: Proposal, curator: str, reason: str = "") -> Prop
 @transaction.atomic
 def try_in_shadow(proposal: Proposal, curator: str) -> Proposal:
     """Run the proposed rule on real reviews, posting nothing. The present rule stays in force."""
-    proposal = _undecided(proposal)
+    proposal = _backtested(proposal)
     _unchanged_rule(proposal)
     if not proposal.outcome_rule:
         content = _with_status(proposal.content, RuleStatus.SHADOW)
@@ -120,6 +120,13 @@ def _undecided(proposal: Proposal) -> Proposal:
     if proposal.status not in Proposal.UNDECIDED:
         by = f" by {proposal.decided_by}" if proposal.decided_by else ""
         raise Conflict(f"This proposal is already {proposal.get_status_display().lower()}{by}.")
+    return proposal
+
+
+def _backtested(proposal: Proposal) -> Proposal:
+    proposal = _undecided(proposal)
+    if proposal.status == Status.BACKTESTING:
+        raise Conflict("This proposal is still being backtested.")
     return proposal
 
 

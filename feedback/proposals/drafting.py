@@ -23,7 +23,7 @@ SHOWN_CASES = 5
 MAX_EXAMPLE = 600
 NO_LESSON = "none"
 
-PROMPTS = text_templates("feedback.proposals", "prompts")
+_PROMPTS = text_templates("feedback.proposals", "prompts")
 
 _SCOPE_FIELDS = {"scope", "tags", "severity"}
 _TEXTS = ("statement", "rationale", "category", "severity", "pattern", "language", "explanation")
@@ -47,6 +47,10 @@ class Draft:
     matched_rule_ids: tuple[str, ...] = ()
     explanation: str = ""
     confidence: float | None = None
+
+    @property
+    def why_no_change(self) -> str:
+        return f"No change to the rules is called for. {self.explanation}".strip()
 
 
 class _Reply(BaseModel):
@@ -77,21 +81,14 @@ def draft_change(
     *,
     cases: Sequence[Case] = (),
     judgements: Sequence[Judgement] = (),
-    remarks: Sequence[str] = (),
     deadline: float | None = None,
 ) -> Draft:
     """Raises `ModelFailed`. With `judgements`, the first of `rules` is the one they are about."""
-    system, evidence = (
-        PROMPTS.get_template("system.md").render(),
-        PROMPTS.get_template("evidence.md"),
-    )
+    system = _PROMPTS.get_template("system.md").render()
+    evidence = _PROMPTS.get_template("evidence.md")
     for shown in range(SHOWN_CASES, 0, -1):
         user = evidence.render(
-            rules=rules,
-            cases=cases[:shown],
-            total=len(cases),
-            judgements=judgements,
-            remarks=remarks,
+            rules=rules, cases=cases[:shown], total=len(cases), judgements=judgements
         )
         if len(system) + len(user) <= gateway.prompt_budget:
             break

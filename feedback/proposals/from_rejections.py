@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from agnus.plurals import counted
 from feedback.models import AnalysisType, Judgement, Outcome
 from feedback.proposals.drafting import Draft
 from feedback.proposals.ground import Ground
@@ -77,7 +78,7 @@ def narrowed_scope(record: Record) -> tuple[Draft, list[Judgement]] | None:
         content=RuleContent.model_validate(content.model_dump() | {"scope": scope}),
         matched_rule_ids=(record.rule.pk,),
         explanation=f"Rejected {len(evidence)} times in {', '.join(excluded)} and never accepted "
-        f"there, but accepted {len(record.accepted)} time(s) elsewhere.",
+        f"there, but accepted {counted(len(record.accepted), 'time')} elsewhere.",
         # The chance that the next one there is rejected too, by the rule of succession.
         confidence=round((len(evidence) + 1) / (len(evidence) + 2), 2),
     )

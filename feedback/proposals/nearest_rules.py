@@ -6,6 +6,7 @@ from django.db.models import F
 from pgvector.django import MaxInnerProduct
 
 from agnus.gateway import Embedder, EmbeddingFailed
+from agnus.jobs.lease import release_connection
 from feedback.models import RuleVector
 from feedback.proposals.ground import Ground
 from reviews.pipeline.likeness import overlap, stems
@@ -21,6 +22,7 @@ def nearest_rules(ground: Ground, text: str, embedder: Embedder) -> list[Rule]:
         return list(rules)
     try:
         _embed_rules(ground, embedder)
+        release_connection()
         (query,) = embedder.embed([text])
     except EmbeddingFailed:
         words = stems(text)
@@ -30,10 +32,12 @@ def nearest_rules(ground: Ground, text: str, embedder: Embedder) -> list[Rule]:
 
 
 def _embed_rules(ground: Ground, embedder: Embedder) -> None:
+    release_connection()
     embedder.prepare()
     current = RuleVector.objects.filter(model=embedder.name, version=F("rule__version"))
     waiting = iter(ground.rules().exclude(pk__in=current.values("pk")))
     while batch := list(islice(waiting, BATCH)):
+        release_connection()
         vectors = embedder.embed([_text(rule) for rule in batch])
         RuleVector.objects.bulk_create(
             [

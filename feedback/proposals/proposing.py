@@ -17,7 +17,8 @@ MAX_QUOTES = 50
 ANALYSIS = "the analysis"
 
 Status = Proposal.Status
-REOPENABLE = (*Proposal.UNDECIDED, Status.DISMISSED, Status.AWAITING_MERGE)
+UNSETTLED = (*Proposal.UNDECIDED, Status.AWAITING_MERGE)
+REOPENABLE = (*UNSETTLED, Status.DISMISSED)
 
 
 @dataclass(frozen=True, kw_only=True)

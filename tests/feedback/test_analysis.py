@@ -1,6 +1,9 @@
+from agnus.connecting import create_repository
 from feedback.models import Correction, Proposal
+from feedback.proposals import analysis, drafter
 from feedback.proposals.deciding import dismiss_proposal
 from tests.support.corpus import NO_PRINT, analyse, corpus, drafted
+from tests.support.model import error
 
 __all__ = ["corpus"]
 
@@ -35,9 +38,9 @@ def test_different_improvements_of_one_rule_stay_apart(corpus):
 def test_an_unusable_reply_leaves_the_correction_for_the_next_run(corpus):
     corpus.use_model()
     corpus.correct()
-    assert "1 correction(s) wait. Waiting for the next run" in analyse()
+    assert "1 correction waiting. Waiting for the next run" in analyse()
     corpus.use_model(drafted(**NO_PRINT))
-    assert analyse() == "1 new proposal(s); 0 correction(s) wait."
+    assert analyse() == "1 new proposal; 0 corrections waiting."
 
 
 def test_with_no_model_scope_is_still_narrowed_and_the_rest_says_why(corpus):
@@ -83,3 +86,29 @@ def test_a_dismissed_correction_sent_again_is_no_new_evidence(corpus):
         corpus.correct(f"print({name})", f"logger.info({name})")
         analyse()
         assert Proposal.objects.get().status == status
+
+
+def test_one_bad_repository_stops_no_other(corpus):
+    corpus.use_model(drafted(**NO_PRINT))
+    corpus.correct(evaluation_ids=["no id"])
+    corpus.correct(repository=create_repository("team/sound")[0])
+    assert "team/project was skipped" in analyse()
+    assert Proposal.objects.get().repository.name == "team/sound"
+
+
+def test_corrections_that_always_fail_do_not_keep_the_others_waiting(corpus, monkeypatch):
+    monkeypatch.setattr(drafter, "MAX_DRAFTS", 1)
+    corpus.use_model()
+    corpus.model.respond = lambda prompt: (
+        error(403) if "hopeless" in prompt else drafted(**NO_PRINT)
+    )
+    corpus.correct("hopeless == None", "hopeless is None")
+    corpus.correct("get(hopeless)", "get(hopeless, timeout=5)")
+    corpus.correct()
+    assert [analyse()[:5] for _ in range(3)] == ["0 new", "0 new", "1 new"]
+
+
+def test_a_run_that_is_out_of_time_ends_and_says_so(corpus, monkeypatch):
+    monkeypatch.setattr(drafter, "BACKTEST_RESERVE_SECONDS", 10_000)
+    corpus.correct()
+    assert analysis.OUT_OF_TIME in analyse()

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from agnus.connecting import create_repository
 from feedback.backtests import running
 from feedback.backtests.narrowing import narrows
 from feedback.models import Proposal
@@ -98,3 +99,13 @@ def test_other_rules_replay_on_a_sample_through_the_model(corpus, monkeypatch):
     assert result.summary == "Would have fired on 1 of a sample of 2 pull requests."
     assert (result.method, result.reviews_available, len(corpus.model.requests)) == ("sample", 3, 2)
     assert "through the model: 2 of the 3" in result.caveat
+
+
+def test_a_backtest_that_breaks_says_so_and_stops_no_other(corpus):
+    corpus.review({"app.py": "print(1)\n"}).update(diff="no diff")
+    broken, sound = new_rule(corpus.repository), new_rule(create_repository("team/sound")[0])
+    analyse()
+    for each in (broken, sound):
+        each.refresh_from_db()
+    assert (broken.status, sound.status, broken.backtest.method) == ("pending", "pending", "none")
+    assert "not a unified diff" in broken.backtest.caveat

@@ -19,6 +19,7 @@ from feedback.proposals.drafting import Draft
 from feedback.proposals.ground import Ground
 from feedback.proposals.proposing import Evidence, propose
 from feedback.proposals.upkeep import follow_rule_changes
+from feedback.skipping import Skipped
 from rules.corpus import rules_of
 from rules.editing import change_rule
 from rules.models import Rule
@@ -34,7 +35,9 @@ def proposed(repository, rule=None, corrections=(), **changes):
     content = rule.content.changed(**changes) if rule else RuleContent(**NO_PRINT)
     kind = AnalysisType.ADJUST_SCOPE if rule else AnalysisType.NEW_RULE
     draft = Draft(type=kind, rule=rule, content=content)
-    return propose(Ground.of(repository), draft, Evidence(corrections=corrections))
+    proposal = propose(Ground.of(repository), draft, Evidence(corrections=corrections))
+    Proposal.objects.filter(pk=proposal.pk).update(status="pending")  # as its backtest would
+    return proposal
 
 
 def said(review):
@@ -48,7 +51,7 @@ def test_one_repositorys_evidence_changes_a_shared_rule_for_it_alone(corpus):
     assert (said(corpus.review(PRINTS)), said(corpus.review(PRINTS, other))) == ([], [("open", "")])
     with pytest.raises(Conflict, match="stale"):
         approve_proposal(rival, "maintainer")
-    follow_rule_changes()
+    follow_rule_changes(Skipped())
     assert Proposal.objects.get(pk=rival.pk).status == "stale"
 
 
@@ -82,7 +85,7 @@ def test_a_stale_proposal_is_refused_and_frees_its_corrections(corpus):
     change_rule(rule, rule.content.changed(severity="error"), author="author", cause="Edited")
     with pytest.raises(Conflict, match="stale"):
         approve_proposal(proposal, "maintainer")
-    assert "1 correction(s) wait" in analyse()
+    assert "1 correction waiting" in analyse()
 
 
 @pytest.mark.parametrize(
@@ -140,5 +143,14 @@ def test_a_file_rule_gives_a_patch_and_waits_for_its_merge(service):
     main.commit({"merged.txt": "yes\n"})
     main.push()
     service.reviewed_pull()
-    follow_rule_changes()
+    follow_rule_changes(Skipped())
     assert (Proposal.objects.get().status, Rule.objects.get().scope) == ("approved", ["src/"])
+
+
+@pytest.mark.parametrize("decide", [approve_proposal, try_in_shadow])
+def test_no_rule_comes_of_a_proposal_before_its_backtest(corpus, decide):
+    proposal = proposed(corpus.repository)
+    revise_proposal(proposal, "maintainer", proposal.content.changed(scope=["src/"]))
+    with pytest.raises(Conflict, match="still being backtested"):
+        decide(proposal, "maintainer")
+    assert not Rule.objects.exists()

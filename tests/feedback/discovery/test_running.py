@@ -63,7 +63,7 @@ def push(repository, files):
 
 def test_a_guide_becomes_a_backtested_proposal_and_is_read_once(project, discover, model):
     project({"Contributing.md": GUIDE.replace("held in", "held\r\nin")})
-    assert [discover(), discover()] == ["1 new proposal(s).", "0 new proposal(s)."]
+    assert [discover(), discover()] == ["1 new proposal.", "0 new proposals."]
     proposal = Proposal.objects.get(type="new_rule", status="pending")
     assert (proposal.content.statement, proposal.content.category) == (STATEMENT, "logic")
     assert proposal.quotes == [{"source": "Contributing.md", "text": SENTENCE}]
@@ -75,7 +75,7 @@ def test_a_guide_becomes_a_backtested_proposal_and_is_read_once(project, discove
 def test_a_quote_that_is_not_in_the_guide_drops_the_draft(project, discover, model, quote):
     project({"AGENTS.md": GUIDE})
     model.script(drafted(quote))
-    assert discover() == "0 new proposal(s)."
+    assert discover() == "0 new proposals."
 
 
 def test_a_dismissed_proposal_does_not_return_in_other_words(project, discover, model):
@@ -92,7 +92,7 @@ def test_a_dismissed_proposal_does_not_return_in_other_words(project, discover, 
 
 def test_what_a_rule_says_is_not_proposed(project, discover):
     project({"AGENTS.md": GUIDE, ".agnus/rules/money.md": f"- {STATEMENT}\n"})
-    assert discover() == "0 new proposal(s)."
+    assert discover() == "0 new proposals."
 
 
 def test_secrets_and_ignored_files_stay_away_from_the_model(project, discover, model):
@@ -108,7 +108,7 @@ def test_secrets_and_ignored_files_stay_away_from_the_model(project, discover, m
 def test_broken_settings_stop_only_that_repository(project, discover, model):
     broken = project({"AGENTS.md": "Hush.", ".agnus.yml": "ignor: [AGENTS.md]\n"})
     project({"AGENTS.md": GUIDE})
-    assert discover().startswith(f"1 new proposal(s).\n{broken.name}: not read: .agnus.yml")
+    assert discover().startswith(f"1 new proposal.\n{broken.name} was skipped: .agnus.yml")
     assert len(model.requests) == 1
 
 
@@ -117,7 +117,7 @@ def test_with_no_model_plain_bullets_are_proposed_once(project, discover, model,
     for name in model.env:
         monkeypatch.delenv(name)
     discover()
-    assert "2 passage(s) of guides or recurring remarks wait for a model" in discover()
+    assert "2 passages of guides or recurring remarks must wait for a model" in discover()
     assert Proposal.objects.get().content.statement == "Never use `print` in library code."
 
 
@@ -125,13 +125,13 @@ def test_a_failed_call_is_made_again_in_the_next_run(project, discover, model):
     project({"AGENTS.md": GUIDE})
     model.script(error(401))
     assert "wait for the next run" in discover()
-    assert discover() == "1 new proposal(s)."
+    assert discover() == "1 new proposal."
 
 
 def test_a_remark_made_on_three_pull_requests_is_proposed(project, discover, model):
     project({}, [*REMARKS, "This loop skips the last element."])
     model.script(drafted(REMARKS[0], "Log through the logger, never with print."))
-    assert [discover(), discover()] == ["1 new proposal(s).", "0 new proposal(s)."]
+    assert [discover(), discover()] == ["1 new proposal.", "0 new proposals."]
     sources = {quote["source"] for quote in Proposal.objects.get().quotes}
     assert sources == {f"maintainer on #{number}, app.py" for number in (1, 2, 3)}
     assert len(model.requests) == 1
@@ -156,4 +156,4 @@ def test_what_is_past_the_limits_waits(project, discover, service, model, monkey
 
 def test_an_empty_repository_is_no_fault(project, discover):
     project({}).git("update-ref", "-d", "refs/heads/main")
-    assert discover() == "0 new proposal(s)."
+    assert discover() == "0 new proposals."
