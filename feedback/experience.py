@@ -1,6 +1,7 @@
 """What a review learns from one repository's judged comments: the pipeline's `Experience`."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from uuid import UUID
 
 from django.db.models import F
@@ -9,6 +10,7 @@ from agnus.config import ReviewSettings
 from agnus.gateway import Embedder, Vector
 from agnus.jobs.lease import briefly_connected
 from agnus.models import Repository
+from agnus.plurals import counted
 from agnus.vocabulary import DataTag
 from feedback.models import Embedding, Judgement, Outcome, Suppression
 from feedback.neighbours import nearest
@@ -28,6 +30,8 @@ class TeamExperience:
         self._repository, self._settings = repository, settings
         self._model = embedder.name
         self._limit = settings.feedback.dismissal_limit
+        # Scores and dismissals want the same neighbours, and each search is a whole scan.
+        self._nearest = cache(self._search)
 
     @briefly_connected()
     def has_examples(self) -> bool:
@@ -77,10 +81,12 @@ class TeamExperience:
     def estimates(
         self, remarks: Sequence[Finding], vectors: Mapping[str, Vector]
     ) -> dict[UUID, Estimate]:
-        return estimates(self._repository, remarks, vectors, lambda each: self._nearest(each)[0])
+        return estimates(
+            self._repository, remarks, vectors, lambda each: self._nearest(tuple(each))[0]
+        )
 
     def _rejections_like(self, finding: Finding, vector: Vector) -> list[Judgement]:
-        nearby, judged = self._nearest(vector)
+        nearby, judged = self._nearest(tuple(vector))
         precedents = [
             each
             for each in nearby
@@ -92,9 +98,9 @@ class TeamExperience:
         )
         return [judged[precedent.id] for precedent in alike]
 
-    def _nearest(self, vector: Vector) -> tuple[list[Precedent], dict[UUID, Judgement]]:
+    def _search(self, vector: tuple[float, ...]) -> tuple[list[Precedent], dict[UUID, Judgement]]:
         cosines = nearest(
-            self._repository.pk, Embedding.Kind.REMARK, self._model, [vector], NEIGHBOURS
+            self._repository.pk, Embedding.Kind.REMARK, self._model, [list(vector)], NEIGHBOURS
         )
         judged = Judgement.objects.filter(lifted=False).select_related("finding").in_bulk(cosines)
         precedents = [
@@ -115,5 +121,5 @@ def _tally(causes: Sequence[Judgement]) -> str:
     ignored = sum(cause.lesson == Outcome.IGNORED for cause in causes)
     counts = {"dismissed": len(causes) - ignored, "ignored": ignored}
     return " and ".join(
-        f"{what} {n} time{'s' * (n > 1)}" for what, n in counts.items() if n
+        f"{what} {counted(n, 'time')}" for what, n in counts.items() if n
     ).capitalize()

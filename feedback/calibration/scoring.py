@@ -20,6 +20,5 @@ class Scorer(BaseModel):
 
     def score_features(self, known: Features) -> float:
         odds = self.intercept + sum(self.weights.get(name, 0) * known[name] for name in known)
-        return (
-            1 + math.tanh(odds / 2)
-        ) / 2  # the logistic function, in a form that never overflows
+        # The logistic function, in a form that never overflows.
+        return (1 + math.tanh(odds / 2)) / 2

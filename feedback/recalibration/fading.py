@@ -2,32 +2,36 @@
 
 from datetime import timedelta
 
-from django.db.models import F, FloatField, Value
-from django.db.models.functions import Cast, Extract, Greatest, Power
+from django.db.models import Expression, F, FloatField, OuterRef, Subquery, Value
+from django.db.models.functions import Cast, Coalesce, Extract, Greatest, Least, Power
 from django.utils import timezone
 
-from feedback.models import Judgement, Suppression
+from agnus.models import Repository
+from feedback.models import Signal, Suppression
+from feedback.signals.recording import strongest_first
 from feedback.suppressing import dismissed_signatures, weight_against
 
-_SPENT = -10  # half-lives, after which a judgement is no longer written to each week
+_MAX_HALVINGS = 10.0  # then it stays as it is, and its row is no longer written each week
 
 
-def fade_dismissals(half_life_days: int) -> int:
-    """Returns how many suppressions have ended.
-
-    A judgement keeps its whole weight for one half-life, or two would never add up to two.
-    """
-    half_life = timedelta(days=half_life_days)
-    start = timezone.now() - half_life
-    seconds = Cast(Extract(F("judged_at") - Value(start), "epoch"), FloatField())
-    freshness = Power(2.0, Greatest(seconds / half_life.total_seconds(), float(_SPENT)))
-    old = Judgement.objects.filter(judged_at__lt=start)
-    old.exclude(freshness=freshness).update(freshness=freshness)
-    Judgement.objects.filter(judged_at__gte=start, freshness__lt=1).update(freshness=1)
-    fading = Suppression.objects.filter(lifted_at=None, causes__freshness__lt=1).distinct()
+def fade_dismissals(repository: Repository, half_life_days: int) -> int:
+    """Returns how many suppressions have ended."""
+    freshness = _freshness(timedelta(days=half_life_days))
+    repository.judgements.exclude(freshness=freshness).update(freshness=freshness)
+    in_force = Suppression.objects.filter(repository=repository, lifted_at=None)
+    fading = in_force.filter(causes__freshness__lt=1).distinct()
     ended = [each.pk for each in fading if not _holds(each)]
-    Suppression.objects.filter(pk__in=ended).delete()
+    in_force.filter(pk__in=ended).delete()
     return len(ended)
+
+
+def _freshness(half_life: timedelta) -> Expression:
+    """It stays 1 for the first half-life, or two dismissals would never add up to two."""
+    # Not from `judged_at`, which a stranger's click on a public repository moves.
+    teachers = strongest_first(Signal.objects.filter(finding=OuterRef("pk"), teaches=True))
+    taught_at = Coalesce(Subquery(teachers.values("given_at")[:1]), F("judged_at"))
+    overdue = Cast(Extract(Value(timezone.now() - half_life) - taught_at, "epoch"), FloatField())
+    return Power(0.5, Least(Greatest(overdue / half_life.total_seconds(), 0.0), _MAX_HALVINGS))
 
 
 def _holds(suppression: Suppression) -> bool:

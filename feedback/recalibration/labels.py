@@ -7,7 +7,8 @@ from itertools import islice
 from django.db.models import Count, F, QuerySet
 
 from agnus.gateway import Vector
-from agnus.models import Repository
+from agnus.models import Organisation, Repository
+from agnus.vocabulary import Category, Severity
 from feedback.calibration.values import Comment, Label, Outcome
 from feedback.models import Embedding
 from reviews.models import StoredFinding
@@ -51,9 +52,20 @@ def teaching() -> QuerySet[StoredFinding]:
 
 def recent_labels(repository: Repository, embedding_model: str) -> list[Label]:
     """Of the findings that a calibration decides on, oldest first."""
-    rows = teaching().filter(repository=repository, source=Source.MODEL, curated=False)
-    rows = rows.exclude(severity="critical", category="security")
-    latest = rows.order_by("-created_at").values_list("pk", "pull_id", "review_id")
+    recent = _of_recent_pulls(teaching().filter(repository=repository))
+    return list(_labels(recent, embedding_model))
+
+
+def recently_labelled(organisation: Organisation) -> QuerySet[Repository]:
+    """The repositories of its latest labelled pull requests."""
+    recent = _of_recent_pulls(teaching().filter(repository__organisation=organisation))
+    return organisation.repositories.filter(pk__in=recent.values("repository"))
+
+
+def _of_recent_pulls(rows: QuerySet[StoredFinding]) -> QuerySet[StoredFinding]:
+    scored = rows.filter(source=Source.MODEL, curated=False)
+    scored = scored.exclude(severity=Severity.CRITICAL, category=Category.SECURITY)
+    latest = scored.order_by("-created_at").values_list("pk", "pull_id", "review_id")
     pulls: set[object] = set()
     ids = []
     for pk, pull, review in latest[:MAX_LABELS]:
@@ -61,7 +73,7 @@ def recent_labels(repository: Repository, embedding_model: str) -> list[Label]:
         if len(pulls) > RECENT_PULLS:
             break
         ids.append(pk)
-    return list(_labels(rows.filter(pk__in=ids), embedding_model))
+    return rows.filter(pk__in=ids)
 
 
 def history(repository: Repository | None, since: datetime | None) -> Iterator[Label]:
@@ -93,6 +105,7 @@ def _labels(rows: QuerySet[StoredFinding], embedding_model: str | None) -> Itera
                 id=row.pk,
                 outcome=Outcome(row.lesson),  # type: ignore[attr-defined]
                 created_at=row.created_at,
+                # One that was suppressed did not reach the team as a near miss.
                 weight=1 if row.reason else 1 / row.posting_probability,
             )
 

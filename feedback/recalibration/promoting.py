@@ -1,6 +1,6 @@
-"""Recalibrating one organisation: each repository, its categories, and then the whole."""
+"""Fitting a new version for a repository or an organisation, and promoting it if it is better."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -10,41 +10,55 @@ from agnus.gateway import Gateway
 from agnus.models import Organisation, Repository
 from agnus.vocabulary import Category
 from feedback.calibration.features import features
+from feedback.calibration.fitting import MIN_LABELS
 from feedback.calibration.records import records_in_order
 from feedback.calibration.scoring import Scorer
 from feedback.calibration.thresholds import Point
 from feedback.models import Calibration
 from feedback.recalibration.candidates import Candidate, Case, candidate_for
 from feedback.recalibration.in_force import in_force_for, most_specific
-from feedback.recalibration.labels import RECENT_PULLS, recent_labels
+from feedback.recalibration.labels import RECENT_PULLS, recent_labels, recently_labelled
 from feedback.recalibration.versions import add_version, record_event, take_turn
+from feedback.skipping import Skipped
 
 AUTHOR = "recalibration"
 Status = Calibration.Status
 
 
+def recalibrate_repository(repository: Repository, config: OperatorConfig) -> list[Calibration]:
+    """The versions that it adds, promoted or not: for the whole, and then for each category."""
+    if not (cases := _cases(repository, config)):
+        return []
+    plain = {repository.name: _plain_threshold(repository)}
+    added = []
+    for category in ("", *Category):
+        own = [case for case in cases if category in ("", case.label.category)]
+        scope = Calibration(
+            organisation=repository.organisation, repository=repository, category=category
+        )
+        added += _recalibrate(scope, own, plain, config)
+    return added
+
+
 def recalibrate_organisation(
-    organisation: Organisation, config: OperatorConfig
-) -> Iterator[Calibration]:
-    """The versions that it adds, promoted or not."""
-    embedder = Gateway(config).embedder
+    organisation: Organisation, config: OperatorConfig, skipped: Skipped
+) -> list[Calibration]:
+    """What its repositories fall back on, from their latest pull requests together."""
     pooled: list[Case] = []
     plain: dict[str, float] = {}
-    for repository in organisation.repositories.all():
-        labels = recent_labels(repository, embedder.name)
-        if not labels:
-            continue
-        plain[repository.name] = _plain_threshold(repository)
-        cases = [
-            Case(label=replace(label, vector=None), features=features(label, record))
-            for label, record in zip(labels, records_in_order(labels), strict=True)
-        ]
-        for category in ("", *Category):
-            own = [case for case in cases if category in ("", case.label.category)]
-            scope = Calibration(organisation=organisation, repository=repository, category=category)
-            yield from _recalibrate(scope, own, plain, config)
-        pooled = _latest([*pooled, *cases])
-    yield from _recalibrate(Calibration(organisation=organisation), pooled, plain, config)
+    for repository in recently_labelled(organisation):
+        with skipped.on_error(repository):
+            plain[repository.name] = _plain_threshold(repository)
+            pooled = _latest([*pooled, *_cases(repository, config)])
+    return _recalibrate(Calibration(organisation=organisation), pooled, plain, config)
+
+
+def _cases(repository: Repository, config: OperatorConfig) -> list[Case]:
+    labels = recent_labels(repository, Gateway(config).embedder.name)
+    return [
+        Case(label=replace(label, vector=None), features=features(label, record))
+        for label, record in zip(labels, records_in_order(labels), strict=True)
+    ]
 
 
 def _plain_threshold(repository: Repository) -> float:
@@ -62,7 +76,7 @@ def _latest(cases: Sequence[Case]) -> list[Case]:
 def _recalibrate(
     scope: Calibration, cases: Sequence[Case], plain: Mapping[str, float], config: OperatorConfig
 ) -> list[Calibration]:
-    if not cases:
+    if len(cases) < MIN_LABELS:
         return []
     standing = _standing(scope)
     current = most_specific(standing, scope.category)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from agnus.config import OperatorConfig
 from agnus.config.routing import Tiers
@@ -12,7 +12,7 @@ from agnus.gateway import Gateway
 from agnus.jobs.lease import release_connection
 from agnus.models import Repository
 from agnus.vocabulary import DataTag
-from feedback.backtests.history import PastReview
+from feedback.backtests.history import PastReview, first_reviews
 from feedback.calibration.values import Outcome
 from feedback.recalibration.labels import teaching
 from feedback.recalibration.trial import Trial
@@ -62,12 +62,9 @@ def _verdicts() -> QuerySet[StoredFinding]:
 
 
 def _labelled(repository: Repository | None) -> QuerySet[Review]:
-    """Each pull request's first review, and each diff sent by API."""
-    reviews = Review.objects.filter(Q(pull=None) | Q(based_on=None, dry_run=False), recorded=True)
-    if repository:
-        reviews = reviews.filter(repository=repository)
+    reviews = first_reviews().filter(repository=repository) if repository else first_reviews()
     judged = reviews.filter(Exists(_verdicts().filter(review=OuterRef("pk"))))
-    return judged.exclude(diff="").select_related("repository").defer("diff")
+    return judged.select_related("repository").defer("diff")
 
 
 def _within(config: OperatorConfig, tokens: int | None) -> OperatorConfig:

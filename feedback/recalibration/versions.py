@@ -61,7 +61,9 @@ def roll_back(calibration: Calibration, curator: str, *, plain: bool = False) ->
         raise Conflict(f"{calibration} has just been superseded.")
     if calibration.status == Status.REJECTED and not plain:
         raise BadInput(f"{calibration} was never in force, so there is no rolling back to it.")
-    target = None if plain else _before(calibration) if seen_in_force else calibration
+    target = None
+    if not plain:
+        target = _before(calibration) if seen_in_force else calibration
     if target and target.scorer:
         new = Calibration.objects.get(pk=target.pk)
         new.pk, new._state.adding = None, True

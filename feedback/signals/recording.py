@@ -1,9 +1,9 @@
 """Storing a signal, and all that follows from it."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from feedback.embedding import forget_vectors, queue_embedding
@@ -44,7 +44,7 @@ def record_signal(
         key=key,
         given_at=given_at or timezone.now(),
     )
-    _judge(finding)
+    _judge(finding, signal)
     return signal
 
 
@@ -52,7 +52,12 @@ def record_signal(
 def set_withdrawn(signal: Signal, withdrawn: bool) -> None:
     finding = _locked(signal.finding)
     Signal.objects.filter(pk=signal.pk).update(withdrawn=withdrawn)
-    _judge(finding)
+    _judge(finding, signal)
+
+
+def strongest_first(signals: QuerySet[Signal]) -> QuerySet[Signal]:
+    """Of those that stand. The first one counts."""
+    return signals.filter(withdrawn=False).order_by("-authority", "-given_at", "-pk")
 
 
 def _locked(finding: StoredFinding) -> StoredFinding:
@@ -60,15 +65,15 @@ def _locked(finding: StoredFinding) -> StoredFinding:
     return StoredFinding.objects.select_for_update().get(pk=finding.pk)
 
 
-def _judge(finding: StoredFinding) -> None:
-    standing = finding.signals.filter(withdrawn=False).order_by("-authority", "-given_at", "-pk")
-    signals = list(standing)
-    set_dismissed_by(finding, _dismisser(signals))
+def _judge(finding: StoredFinding, changed: Signal) -> None:
+    standing = strongest_first(finding.signals.all())
+    strongest = standing.first()
+    set_dismissed_by(finding, _dismisser(strongest))
     before = Judgement.objects.filter(pk=finding.pk).first()
-    if not signals:
+    if not strongest:
         Judgement.objects.filter(pk=finding.pk).delete()
     else:
-        teacher = next((signal for signal in signals if signal.teaches), None)
+        teacher = standing.filter(teaches=True).first()
         judgement = before or Judgement(
             finding=finding,
             repository_id=finding.repository_id,
@@ -82,9 +87,10 @@ def _judge(finding: StoredFinding) -> None:
             # In this transaction, so that no review sees an example that has been withdrawn.
             forget_vectors(finding.pk)
             queue_embedding(finding.pk)
-        judgement.outcome, judgement.judged_at = _outcome(signals[0]), signals[0].given_at
+        judgement.outcome, judgement.judged_at = _outcome(strongest), strongest.given_at
         judgement.reason = teacher.reason if teacher else ""
-        judgement.freshness = 1
+        if changed == teacher:
+            judgement.freshness = 1
         judgement.save()
     refresh_suppressions(finding)
 
@@ -94,8 +100,7 @@ def _outcome(signal: Signal) -> str:
     return Outcome.IGNORED if ignored else signal.signal
 
 
-def _dismisser(signals: Sequence[Signal]) -> str:
-    counts = signals[0] if signals else None
-    if counts and counts.authority == Signal.Authority.WRITER:
-        return counts.voter if counts.signal == Signal.Value.REJECTED else ""
+def _dismisser(strongest: Signal | None) -> str:
+    if strongest and strongest.authority == Signal.Authority.WRITER:
+        return strongest.voter if strongest.signal == Signal.Value.REJECTED else ""
     return ""

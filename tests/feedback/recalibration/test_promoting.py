@@ -1,11 +1,14 @@
 import pytest
 
 from agnus.connecting import create_repository
-from feedback.models import Judgement
+from agnus.models import Job
+from feedback.models import Calibration, Judgement
+from feedback.recalibration import running
 from feedback.recalibration.in_force import in_force_for, most_specific
 from feedback.recalibration.labels import recent_labels
 from tests.bench.simulation import figures, simulate
 from tests.support.calibration import calibration, labelled_history, recalibrate
+from tests.support.submissions import run_jobs
 
 TASTES = {"logic": "accepted", "style": "rejected"}
 
@@ -17,7 +20,7 @@ def test_a_clear_taste_is_learned_once(repository):
     assert (learned.status, learned.sample_size, learned.judged_on) == ("in_force", 120, 36)
     assert (learned.precision, learned.recall) == (1, 1)
     assert learned.scorer["weights"]["category:style"] < 0 < len(learned.curve)
-    assert "Promoted 0 calibration(s), and rejected 2" in recalibrate()
+    assert "Promoted 0 calibrations, and rejected 2" in recalibrate()
     assert "No new calibration" in recalibrate()
 
 
@@ -78,3 +81,27 @@ def test_a_simulated_team_hears_more_of_what_it_wants(repository):
     (accepted, posted), (plainly_accepted, _) = figures(late, "calibrated"), figures(late, "plain")
     assert accepted > plainly_accepted
     assert posted >= 0.9
+
+
+def in_force():
+    return sorted(each.scope for each in Calibration.objects.filter(status="in_force"))
+
+
+def test_one_bad_repository_stops_neither_the_next_nor_its_organisation(repository):
+    for each in (repository, create_repository("team/sound")[0]):
+        labelled_history(each, TASTES)
+    repository.reviews.update(stored_settings={"precision_threshold": "high"})
+    assert "team/project was skipped" in recalibrate()
+    assert in_force() == ["team", "team/sound"]
+
+
+def test_a_long_run_goes_on_in_further_jobs(transactional_db, repository, monkeypatch):
+    monkeypatch.setattr(running, "SLICE_SECONDS", 0)
+    for each in (repository, create_repository("team/second")[0]):
+        labelled_history(each, TASTES)
+    assert "Another job goes on" in recalibrate()
+    assert in_force() == ["team/project"]
+    run_jobs()
+    run_jobs()
+    assert in_force() == ["team", "team/project", "team/second"]
+    assert [job.state for job in Job.objects.all()] == ["done"] * 3
