@@ -9,6 +9,8 @@ from django.core.mail.backends.smtp import EmailBackend
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
 from agnus.jobs import Lease
+from agnus.jobs.lease import release_connection
+from agnus.plurals import counted
 from agnus.text_templates import text_templates
 from feedback.curators import CURATORS
 from feedback.models import Proposal
@@ -35,14 +37,15 @@ def send_digest(lease: Lease) -> str:
         return "Not sent: no active member of Curators has an e-mail address."
     listed = waiting.select_related("repository", "organisation")[:MAX_LISTED]
     body = _TEMPLATES.get_template("digest.txt").render(proposals=list(listed), total=total)
-    subject = f"Agnus: {total} proposal(s) waiting"
+    subject = f"Agnus: {counted(total, 'proposal')} waiting"
     lease.confirm()
+    release_connection()
     try:
         # One message for all, so that a retry cannot reach some of them twice.
         EmailMessage(subject, body, sender, addresses, connection=server).send()
     except OSError as error:
         raise TryLater(f"The mail server {server.host} did not take the digest: {error}") from None
-    return f"Sent {total} proposal(s) to {len(addresses)} curator(s)."
+    return f"Sent {counted(total, 'proposal')} to {counted(len(addresses), 'curator')}."
 
 
 def _server(url: str) -> EmailBackend:

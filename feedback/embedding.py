@@ -12,6 +12,7 @@ from agnus.config import load_operator_config
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import release_connection
+from agnus.plurals import counted
 from agnus.vocabulary import DataTag
 from feedback.models import Embedding, Judgement, Outcome
 from reviews.ledgers import ledger_for
@@ -56,9 +57,9 @@ def embed_judgements(lease: Lease, finding_id: str | None = None) -> str:
             try:
                 _embed(group, gateway.routed(tags=tags, purpose="examples").embedder)
             except EmbeddingFailed as failure:
-                return f"Embedded {done} comment(s); the rest wait for the next run. {failure}"
+                return f"Embedded {counted(done, 'comment')}; the rest wait. {failure}"
             done += len(group)
-    return f"Embedded {done} comment(s)."
+    return f"Embedded {counted(done, 'comment')}."
 
 
 def _embed(batch: Sequence[Judgement], embedder: Embedder) -> None:
@@ -77,9 +78,7 @@ def _embed(batch: Sequence[Judgement], embedder: Embedder) -> None:
     with transaction.atomic():
         # A vote may have changed meanwhile. Its own job embeds that comment.
         ids = [each.pk for each in batch]
-        list(
-            StoredFinding.objects.filter(pk__in=ids).order_by("pk").select_for_update().values("pk")
-        )
+        _hold_votes(ids)
         lessons = dict(Judgement.objects.filter(pk__in=ids).values_list("pk", "lesson"))
         current = [each.pk for each in batch if lessons.get(each.pk) == each.lesson]
         Embedding.objects.filter(judgement__in=current).delete()
@@ -95,6 +94,12 @@ def _embed(batch: Sequence[Judgement], embedder: Embedder) -> None:
             if each.pk in current
         )
         Judgement.objects.filter(pk__in=current).update(embedded_with=embedder.name)
+
+
+def _hold_votes(finding_ids: Sequence[UUID]) -> None:
+    """Until the transaction ends: `record_signal` locks the same rows."""
+    findings = StoredFinding.objects.filter(pk__in=finding_ids).order_by("pk")
+    list(findings.select_for_update().values("pk"))
 
 
 def _example_text(finding: StoredFinding) -> str:

@@ -32,6 +32,7 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
         return "Nothing was posted."
     mirror = mirror_of(pull.repository)
     with connection.open() as forge:
+        release_connection()
         remote = forge.pull(pull.repository.name, pull.number)
         if not remote.merged:
             return "It was not merged, which teaches nothing."

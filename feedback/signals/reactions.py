@@ -1,22 +1,26 @@
 """Thumbs on our comments. Forges send no webhook for them, so they are polled."""
 
 import logging
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import cache
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from agnus.errors import RateLimited, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import Reaction
 from agnus.jobs import Lease
-from agnus.models import Connection, Mode
+from agnus.jobs.lease import release_connection
+from agnus.models import Connection
 from feedback.models import PollAllowance, PollTurn, Signal
 from feedback.signals.recording import record_signal, set_withdrawn
+from feedback.skipping import Skipped
 from reviews.models import PullRequest, StoredFinding
 from reviews.publishing.bodies import marker_in
+from reviews.threads import watched_repositories
 
 logger = logging.getLogger(__name__)
 
@@ -24,31 +28,38 @@ POLL_JOB = "poll-reactions"
 # With the savings, that is under 500 in any hour: a tenth of GitHub's smallest quota.
 TIME_PER_CALL = timedelta(hours=1) / 400
 MAX_SAVED = timedelta(minutes=6)
+RESERVE_SECONDS = 300  # no pull request is begun with less of the job's time left
 
 
 def poll_reactions(lease: Lease) -> str:
     lease.lock(POLL_JOB)
-    commented = StoredFinding.objects.filter(pull=OuterRef("pk"), comment="posted")
-    off = Q(repository__mode=Mode.OFF) | Q(
-        repository__mode="", repository__organisation__mode=Mode.OFF
-    )
-    pulls = PullRequest.objects.filter(Exists(commented), ~off, open=True)
-    # One account's quota can serve many connections, so the longest wait is judged across them.
-    in_turn = pulls.select_related("repository__connection").order_by(
-        F("turn__polled_at").asc(nulls_first=True), "-pk"
-    )
-    allowances: dict[str, PollAllowance] = {}
-    polled = 0
-    for pull in in_turn:
-        if connection := pull.repository.connection:
-            account = f"{connection.base_url} {connection.account}"
-            if account not in allowances:
-                allowances[account] = _allowance(account)
-            if allowances[account].spent_until <= timezone.now():
-                lease.confirm()
-                _poll(pull, connection, allowances[account])
+    connections = Connection.objects.in_bulk()
+    allowances, skipped, polled = cache(_allowance), Skipped(), 0
+    for pull_id, connection_id in _longest_wait_first(connections):
+        if time.monotonic() > lease.deadline - RESERVE_SECONDS:
+            break
+        connection = connections[connection_id]
+        # One account's quota can serve many connections.
+        allowance = allowances(f"{connection.base_url} {connection.account}")
+        if allowance.spent_until > timezone.now():
+            continue
+        if pull := PullRequest.objects.select_related("repository").filter(pk=pull_id).first():
+            lease.confirm()
+            # Before the attempt, or one that always fails would stay first in line.
+            PollTurn(pull=pull, polled_at=timezone.now()).save()
+            with skipped.on_error(pull):
+                _poll(pull, connection, allowance)
                 polled += 1
-    return f"Read the reactions on {polled} pull request(s)."
+    return "\n".join([f"Read the reactions on {polled} pull request(s).", *skipped.lines])
+
+
+def _longest_wait_first(connection_ids: Iterable[int]) -> list[tuple[int, int]]:
+    """The ids of each open pull request that we commented on, and of its connection."""
+    commented = StoredFinding.objects.filter(pull=OuterRef("pk"), comment="posted")
+    watched = watched_repositories().filter(connection__in=connection_ids)
+    pulls = PullRequest.objects.filter(Exists(commented), repository__in=watched, open=True)
+    in_turn = pulls.order_by(F("turn__polled_at").asc(nulls_first=True), "-pk")
+    return list(in_turn.values_list("pk", "repository__connection"))
 
 
 def _allowance(account: str) -> PollAllowance:
@@ -65,9 +76,9 @@ def _poll(pull: PullRequest, connection: Connection, allowance: PollAllowance) -
             logger.warning("Could not read the reactions on %s: %s", pull, error)
             if isinstance(error, RateLimited):
                 allowance.spent_until = timezone.now() + timedelta(seconds=error.retry_after or 60)
-        allowance.spent_until += forge.calls * TIME_PER_CALL
-    allowance.save()
-    PollTurn(pull=pull, polled_at=timezone.now()).save()
+        finally:
+            allowance.spent_until += forge.calls * TIME_PER_CALL
+            allowance.save()
 
 
 def read_reactions(pull: PullRequest, connection: Connection, forge: Forge) -> None:
@@ -76,15 +87,21 @@ def read_reactions(pull: PullRequest, connection: Connection, forge: Forge) -> N
     if not (findings and pull.latest_review):
         return
     settings = pull.latest_review.review_settings
-    can_write = cache(lambda login: forge.can_write(name, login))
+
+    @cache
+    def can_write(login: str) -> bool:
+        release_connection()
+        return forge.can_write(name, login)
 
     def may_vote(reaction: Reaction) -> bool:
         is_person = not (reaction.by_bot or settings.is_agent(reaction.author))
         return is_person and can_write(reaction.author)
 
+    release_connection()
     for comment in forge.review_comments(name, pull.number):
         finding = findings.get(marker_in(comment.body) or "")
         if finding and connection.is_our_account(comment.author):
+            release_connection()
             present = forge.reactions(name, comment.id) if comment.may_have_reactions else []
             _match_signals(finding, present, may_vote)
 

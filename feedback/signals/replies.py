@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from agnus.forges.protocol import Forge
+from agnus.jobs.lease import release_connection
 from feedback.models import Signal
 from feedback.signals.recording import record_signal
 from reviews.commands import Command
@@ -49,6 +50,7 @@ def _in_thread(
 ) -> list[StoredFinding]:
     """Those in the reply's thread. In the conversation, any open finding could be meant."""
     connection = command.repository.connection
+    release_connection()
     comments = forge.review_comments(command.repository.name, command.number)
     thread = next((each.thread_id for each in comments if each.id == command.comment_id), None)
     if thread is None or connection is None:

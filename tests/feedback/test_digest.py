@@ -64,7 +64,7 @@ def run(name=DIGEST_JOB):
 def test_active_curators_are_told_what_waits(smtp, proposal):
     run(BACKTEST_JOB)
     proposal.refresh_from_db()
-    assert run() == "Sent 1 proposal(s) to 1 curator(s)."
+    assert run() == "Sent 1 proposal to 1 curator."
     (message,) = smtp.inbox
     assert (message["From"], message["To"]) == ("agnus@example.com", "maintainer@example.com")
     for part in ("Keep a < b & c.", "Evidence: 1", proposal.backtest.summary, proposal.page_url):
