@@ -1,5 +1,7 @@
 """The command's side of the API, used when `AGNUS_URL` is set."""
 
+import random
+import sys
 import time
 from dataclasses import replace
 from typing import Any
@@ -16,7 +18,10 @@ from reviews.pipeline.selection import Skip, select_files
 from reviews.report import ReviewReport, Status
 from rules.vault import load_vault
 
-WAIT_SECONDS = 1200
+WAIT_SECONDS = 1200  # for a review
+FIRST_POLL_SECONDS, SLOWEST_POLL_SECONDS = 0.25, 5
+RATE_LIMIT_PATIENCE_SECONDS = 300  # in all, for one request
+DEFAULT_RETRY_SECONDS = 10
 SETTINGS_FILES = (*FILE_NAMES, ".gitattributes")
 
 
@@ -31,8 +36,7 @@ class Client:
 
     def call(self, method: str, route: str, body: object = None) -> Any:
         try:
-            url = f"{self._url.rstrip('/')}/api/v1/{route}"
-            response = self._http.request(method, url, json=body)
+            response = self._send(method, f"{self._url.rstrip('/')}/api/v1/{route}", body)
             answer = response.json()
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise TryLater(f"No usable answer from {self._url}: {error}") from error
@@ -42,17 +46,39 @@ class Client:
             raise problem(f"{self._url} answered {response.status_code}: {detail}")
         return answer
 
+    def _send(self, method: str, url: str, body: object) -> httpx.Response:
+        """A request that got 429 was not acted on, so even a POST can be sent again."""
+        patience: float = RATE_LIMIT_PATIENCE_SECONDS
+        while True:
+            response = self._http.request(method, url, json=body)
+            if response.status_code != httpx.codes.TOO_MANY_REQUESTS:
+                return response
+            asked = _retry_after(response)
+            if asked > patience:
+                raise TryLater(f"{self._url} limits this key's requests. Try in {asked} s.")
+            print(f"agnus: the service asks us to wait {asked} s.", file=sys.stderr)
+            # Spread, so that jobs which share a key do not all come back at once.
+            time.sleep(wait := asked * random.uniform(1, 1.2))
+            patience -= wait
+
     def review(self, local: LocalChange, repository: str | None) -> ReviewReport:
         if not (name := repository or local.repository):
             raise BadInput("Origin names no repository. Give one with --repository owner/name.")
         queued = self.call("POST", "reviews", {"repository": name, **_submission(local)})
-        give_up_at = time.monotonic() + WAIT_SECONDS
+        give_up_at, pause = time.monotonic() + WAIT_SECONDS, FIRST_POLL_SECONDS
         while time.monotonic() < give_up_at:
             report = ReviewReport.model_validate(self.call("GET", f"reviews/{queued['id']}"))
             if report.status not in (Status.QUEUED, Status.RUNNING):
                 return report
-            time.sleep(0.5)
+            time.sleep(pause)
+            pause = min(pause * 1.2, SLOWEST_POLL_SECONDS)
         raise TryLater(f"Review {queued['id']} did not finish in {WAIT_SECONDS // 60} minutes.")
+
+
+def _retry_after(response: httpx.Response) -> int:
+    """Agnus gives whole seconds. A proxy before it may give a date, or nothing."""
+    written = response.headers.get("retry-after", "")
+    return max(int(written), 1) if written.isdecimal() else DEFAULT_RETRY_SECONDS
 
 
 def _submission(local: LocalChange) -> dict[str, object]:
