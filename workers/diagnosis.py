@@ -11,6 +11,7 @@ from agnus.config import Endpoint, OperatorConfig, load_operator_config
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import ForgeRefused
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway, ModelFailed
+from agnus.plurals import counted
 from workers.startup import join_installation
 
 if TYPE_CHECKING:
@@ -75,7 +76,8 @@ def _queue() -> str:
             "or add workers if all are busy."
         )
     failed = Job.objects.filter(state=Job.State.FAILED).count()
-    return "a worker answers." + (f" {failed} failed job(s): see Jobs in admin." if failed else "")
+    advice = f" {counted(failed, 'failed job')}: see Jobs in admin." if failed else ""
+    return f"a worker answers.{advice}"
 
 
 def _forge(connection: "Connection") -> str:

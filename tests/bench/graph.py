@@ -13,8 +13,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import django
 import psutil
+from django.core.management import call_command
 
 from agnus.diffs import split_lines
 from agnus.git.changes import open_change
@@ -28,11 +28,8 @@ from reviews.graph.local import local_graph
 from reviews.graph.outline import Symbol
 from reviews.graph.parsing import outline_of
 from reviews.graph.resolving import Resolver
+from tests.bench.database import own_database
 from tests.support.repository import GitRepository
-from tests.support.servers import temporary_site
-from workers.stack.folders import socket_folder
-from workers.stack.postgres import Postgres
-from workers.stack.programs import DATABASE_AND_QUEUE
 
 
 def cpu():
@@ -55,23 +52,6 @@ def report(label, results):
         median, high = statistics.median(values), values[len(values) * 9 // 10]
         cells.append(f"{kind} {median * 1000:.0f} / {high * 1000:.0f} / {values[-1] * 1000:.0f}")
     print(f"{label} (n={len(results)}; median / p90 / max, ms):", "; ".join(cells), flush=True)
-
-
-@contextmanager
-def database(home):
-    with temporary_site(DATABASE_AND_QUEUE) as site, socket_folder(site.folder) as sockets:
-        server = Postgres(site, sockets, durable=False)
-        with server.process:
-            os.environ.update(DJANGO_SETTINGS_MODULE="tests.settings", AGNUS_HOME=str(home))
-            from django.conf import settings
-            from django.core.management import call_command
-
-            settings.DATABASES["default"].update(
-                HOST=str(sockets), PORT=server.port, USER=server.user, NAME=server.database
-            )
-            django.setup()
-            call_command("migrate", verbosity=0)
-            yield
 
 
 def edits_between(old, new):
@@ -184,7 +164,8 @@ def main():
     parser.add_argument("--embed", type=int, default=0, metavar="SECONDS")
     parser.add_argument("--sample", type=int, default=0, metavar="CALLERS")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, database(Path(name, "home")):
+    with tempfile.TemporaryDirectory() as name, own_database():
+        call_command("migrate", verbosity=0)
         shutil.copytree(options.old, Path(name, "project"))
         measure(GitRepository(Path(name, "project")), options)
 

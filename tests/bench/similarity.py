@@ -9,13 +9,13 @@ import numpy as np
 
 from agnus.config import load_operator_config
 from agnus.gateway import Gateway
+from feedback.calibration.values import IGNORED_WEIGHT
 from feedback.resemblance import NEIGHBOURS, Precedent, rejections_like
 from reviews.pipeline import matching
 from reviews.pipeline.likeness import Likeness, names
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 COMMENT_SETS = ("ai_comments", "opendev", "aacr")
-IGNORED_WEIGHT = 0.25
 
 
 def read(path):

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from agnus.errors import BadInput
+from agnus.plurals import counted
 
 
 def export_history(
@@ -27,7 +28,7 @@ def export_history(
     for label in history(chosen, start):
         print(json.dumps(to_row(label)))
         count += 1
-    typer.echo(f"Exported {count:,} labelled finding(s).", err=True)
+    typer.echo(f"Exported {counted(count, 'labelled finding')}.", err=True)
 
 
 def _time(written: str) -> datetime:

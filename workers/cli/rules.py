@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agnus.errors import BadInput
+from agnus.plurals import counted
 
 if TYPE_CHECKING:
     from rules.vault.values import Home
@@ -44,7 +45,7 @@ def import_(
     folder: Folder, organisation: OrganisationName = "", repository: RepositoryName = ""
 ) -> None:
     """Store the rules in a folder's markdown files. A changed rule gets a new version."""
-    home = _join(organisation, repository)
+    home = _join_and_find_home(organisation, repository)
     from rules.transfer import import_rules
 
     done = import_rules(folder, home, author="agnus rules import")
@@ -60,13 +61,13 @@ def export(
     folder: Folder, organisation: OrganisationName = "", repository: RepositoryName = ""
 ) -> None:
     """Write stored rules to a folder, one file each. With no option, all of them."""
-    home = _join(organisation, repository)
+    home = _join_and_find_home(organisation, repository)
     from rules.transfer import export_rules
 
-    print(f"{export_rules(folder, home)} rule(s) written to {folder}.")
+    print(f"{counted(export_rules(folder, home), 'rule')} written to {folder}.")
 
 
-def _join(organisation: str, repository: str) -> "Home | None":
+def _join_and_find_home(organisation: str, repository: str) -> "Home | None":
     from rules.vault.values import Home
     from workers.startup import join_installation
 
