@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from reviews.pipeline.findings import Finding
-from reviews.pipeline.listing import Listing, Listings, normalised
+from reviews.pipeline.listing import Listing, Listings, first_line, normalised
 
 MAX_FLAGGED_LINES = 30
 MAX_TWINS = 25  # equal lines looked at on each side, when a finding is sought again
@@ -24,14 +24,15 @@ def anchored(finding: Finding, listing: Listing) -> Finding:
         # Replacement code was written for the whole range, and would be wrong for one line.
         last, finding = first, replace(finding, replacement=None)
     code = listing.code(first, last)
+    equals = listing.lines_like(code)
     return replace(
         finding,
         file=listing.path,
         end_line=last if last > first else None,
         inline=inline,
         code=code,
-        occurrence=bisect_left(listing.lines_like(code), first),
-        twins=max(len(listing.lines_like(code)) - 1, 0),
+        occurrence=bisect_left(equals, first),
+        twins=max(len(equals) - 1, 0),
         surroundings=listing.surroundings(first),
     )
 
@@ -45,8 +46,8 @@ class Fingerprints:
 
     def given_to(self, finding: Finding, listing: Listing) -> Finding:
         """The finding with its fingerprint and its signature."""
-        first_line = normalised(finding.code.partition("\n")[0])
-        parts = listing.origin, first_line, finding.occurrence, finding.rule_id or finding.category
+        kind = finding.rule_id or finding.category
+        parts = listing.origin, first_line(finding.code), finding.occurrence, kind
         candidates = (_sha256(*parts, ordinal) for ordinal in self._ordinals[parts])
         fingerprint = next(each for each in candidates if each not in self._taken)
         return replace(finding, fingerprint=fingerprint, signature=signature(finding))
@@ -79,7 +80,7 @@ def found_again(finding: Finding, listings: Listings) -> Earlier:
         paths = [home]
     else:
         # Git sees no rename between two names that the base branch never had.
-        paths = [path for path, diff in listings.diffs.items() if diff.old_path != path]
+        paths = listings.new_paths_with(finding.code)
     if not finding.code.strip():
         # It flags no code (a whole file, say), so only losing the file changes it.
         return Earlier(finding=replace(finding, file=home), intact=home in listings.diffs)

@@ -12,6 +12,10 @@ def normalised(code: str) -> str:
     return "".join(code.split())
 
 
+def first_line(code: str) -> str:
+    return normalised(code.partition("\n")[0])
+
+
 class Listing:
     """One file: whole where it is at hand, else the lines that the diff shows."""
 
@@ -36,14 +40,14 @@ class Listing:
 
     def lines_like(self, code: str) -> list[int]:
         """Where the first line of `code` stands."""
-        return self._numbers.get(normalised(code.partition("\n")[0]), [])
+        return self.numbers_by_text.get(first_line(code), [])
 
     def surroundings(self, number: int) -> str:
         around = normalised(self.code(number - 2, number - 1) + self.code(number + 1, number + 2))
         return hashlib.blake2b(around.encode(), digest_size=6).hexdigest()
 
     @cached_property
-    def _numbers(self) -> dict[str, list[int]]:
+    def numbers_by_text(self) -> dict[str, list[int]]:
         numbers = defaultdict(list)
         for number, text in self.lines.items():
             numbers[normalised(text)].append(number)
@@ -70,6 +74,18 @@ class Listings:
             file = self.diffs[path]
             self._marked[path] = mark_lines(file, file.old_path and self._base.read(file.old_path))
         return self._marked[path]
+
+    def new_paths_with(self, code: str) -> list[str]:
+        """The new and renamed files that hold the first line of `code`."""
+        return self._new_paths_by_text.get(first_line(code), [])
+
+    @cached_property
+    def _new_paths_by_text(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in (path for path, file in self.diffs.items() if file.old_path != path):
+            for text in self[path].numbers_by_text:
+                paths[text].append(path)
+        return paths
 
     def resolve(self, path: str) -> str:
         """The changed file that a model means, though it may write `b/x.py` or `./x.py`."""

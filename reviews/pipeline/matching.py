@@ -74,7 +74,8 @@ def _places(finding: Finding, *, reach: int, edited: bool) -> list[tuple[object,
     band = finding.line // EDIT_DRIFT_LINES
     spots: list[object] = [*range(band - reach, band + reach + 1)]
     spots += [finding.surroundings] if edited else []
-    return [(finding.file, finding.rule_id, spot) for spot in spots]
+    gist = _gist(finding)
+    return [(finding.file, gist, spot) for spot in spots]
 
 
 def _gist(finding: Finding) -> tuple[str | None, ...]:
@@ -98,8 +99,8 @@ def _closeness(
     )
     nearness = 1 / (2 + abs(new.line - old.line))
     if new.source is not Source.MODEL:
-        same = _gist(new) == _gist(old)
-        return same * (2 * same_place + edited_in_place) * (1 + nearness)
+        # Their gist is the same, as it is part of the key that brought them together.
+        return (2 if same_place else 1 if edited_in_place else 0) * (1 + nearness)
     if new.severity.blocks and not old.severity.blocks:
         return 0  # it has become a blocker, which is news
     if same_place or edited_in_place:

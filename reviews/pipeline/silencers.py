@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from reviews.pipeline.findings import Finding, Source
 from reviews.pipeline.listing import Listing, normalised
@@ -42,10 +43,7 @@ class Silencers:
         for number, text in listing.lines.items():
             if start := _COMMENT.search(text):
                 self._note(number, text, start.start())
-        self._starts: dict[str, list[int]] = defaultdict(list)
-        if self._whole_file or self._by_line:
-            for number, text in listing.lines.items():
-                self._starts[_bare(text)].append(number)
+        self._over_code: dict[tuple[str, ...], list[Silencer] | None] = {}
 
     def _note(self, number: int, text: str, start: int) -> None:
         comment = text[start:].strip()
@@ -58,24 +56,46 @@ class Silencers:
 
     def over(self, finding: Finding) -> list[Silencer]:
         """Those over the flagged code, wherever it still stands with only its comments changed."""
-        extra = finding.last_line - finding.line
-        code = [_bare(line) for line in finding.code.split("\n")]
+        if not (self._whole_file or self._by_line):
+            return []
+        code = tuple(map(_bare, finding.code.split("\n")))
+        if code not in self._over_code:
+            self._over_code[code] = self._search(code)
+        found = self._over_code[code]
+        if found is None:
+            # The line was reworded too. Only a comment that names the rule shows that it applies.
+            same = self._by_surroundings.get(finding.surroundings, [])
+            rule = finding.rule_id
+            found = [each for each in self._nearby(same, 0) if rule and rule in each.comment]
+        found = [each for each in found if not _is_for_other_rules(each.comment, finding)]
+        return sorted(found, key=lambda each: (each.whole_file, abs(each.line - finding.line)))
+
+    def _search(self, code: tuple[str, ...]) -> list[Silencer] | None:
+        """None if the code is gone."""
+        extra = len(code) - 1
         starts = [
             start
             for start in (self._starts.get(code[0], []) if any(code) else [])
-            if list(map(_bare, self._listing.code(start, start + extra).split("\n"))) == code
+            if tuple(map(_bare, self._listing.code(start, start + extra).split("\n"))) == code
         ]
-        starts.sort(key=lambda start: abs(start - finding.line))
         found = [*self._nearby(starts, extra)]
         for comment in self._whole_file:
             found += [Silencer(comment=comment, line=start, whole_file=True) for start in starts]
-        if not starts and finding.rule_id:
-            # The line was reworded too. Only a comment that names the rule shows that it applies.
-            same = [
-                n for n in self._by_line if self._listing.surroundings(n) == finding.surroundings
-            ]
-            found = [each for each in self._nearby(same, 0) if finding.rule_id in each.comment]
-        return [each for each in found if not _is_for_other_rules(each.comment, finding)]
+        return found if starts else None
+
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        starts = defaultdict(list)
+        for number, text in self._listing.lines.items():
+            starts[_bare(text)].append(number)
+        return starts
+
+    @cached_property
+    def _by_surroundings(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for number in self._by_line:
+            numbers[self._listing.surroundings(number)].append(number)
+        return numbers
 
     def _nearby(self, starts: list[int], extra: int) -> Iterator[Silencer]:
         for start in starts:

@@ -149,6 +149,13 @@ def test_an_equal_mistake_added_above_is_the_new_one(reviewer):
     assert [(f.line, f.id in ids(first)) for f in second.findings] == [(2, False), (10, True)]
 
 
+def test_hundreds_of_findings_on_one_line_keep_their_ids(reviewer):
+    code = f"print({', '.join(f'name{n}' for n in range(250))})\n"
+    first = reviewer.review({"a.py": code}, with_model=False)
+    second = reviewer.review({"a.py": "x = 1\n" + code}, with_model=False)
+    assert (len(first.findings), set(ids(second))) == (250, set(ids(first)))
+
+
 def test_a_line_edited_without_fixing_it_keeps_its_finding(reviewer):
     first = reviewer.review({"a.py": UNDEFINED})
     assert ids(reviewer.review({"a.py": UNDEFINED.replace("missing", "missing + 1")})) == ids(first)
