@@ -71,8 +71,8 @@ class FrontMatter(RuleContent):
         fields = {name: getattr(self, name) for name in RuleContent.model_fields}
         for name, others in _SPELLINGS.items():
             for value in filter(None, (getattr(self, other) for other in others)):
-                gap = "\n\n" if isinstance(value, str) else ()
-                fields[name] = fields[name] + gap + value if fields[name] else value
+                separator = "\n\n" if isinstance(value, str) else ()  # texts, or tuples
+                fields[name] = fields[name] + separator + value if fields[name] else value
         written = self.model_fields_set | set(_SPELLINGS)
         return {name: value for name, value in fields.items() if value and name in written}
 

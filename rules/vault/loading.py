@@ -17,6 +17,7 @@ MAX_CHARACTERS = 20_000_000
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
 _MARKDOWN = (".md", ".markdown", ".mdc", ".mdx")
+_UNREADABLE = "Cannot be read. It must be a regular file of at most 2 MB."
 
 
 def load_vault(tree: Tree, extra_paths: Sequence[str] = ()) -> Vault:
@@ -96,17 +97,20 @@ def _read_all(paths: Sequence[str], read: Callable[[str], str | None]) -> Readin
 
     entries: list[Entry] = []
     problems: list[Problem] = []
-    characters = 0
-    for count, path in enumerate(paths):
-        if count >= MAX_FILES or len(entries) >= MAX_RULES or characters >= MAX_CHARACTERS:
-            limits = f"{MAX_FILES:,} files, {MAX_RULES:,} rules or {MAX_CHARACTERS:,} characters"
-            problems.append(Problem(path=path, line=0, message=f"The vault is past {limits}."))
-        elif (text := read(path)) is None:
-            message = "Cannot be read. It must be a regular file of at most 2 MB."
-            problems.append(Problem(path=path, line=0, message=message))
-        else:
-            characters += len(text)
+    limits = f"{MAX_FILES:,} files, {MAX_RULES:,} rules or {MAX_CHARACTERS:,} characters"
+    files = rules = characters = 0
+
+    def is_past_a_limit() -> bool:
+        return files > MAX_FILES or rules > MAX_RULES or characters > MAX_CHARACTERS
+
+    for path in paths:
+        files += 1
+        reading = Reading.broken(path, 0, _UNREADABLE)
+        if not is_past_a_limit() and (text := read(path)) is not None:
             reading = read_file(path, text)
-            entries += reading.entries
-            problems += reading.problems
+            rules, characters = rules + len(reading.entries), characters + len(text)
+        if is_past_a_limit():
+            reading = Reading.broken(path, 0, f"The vault is past {limits}.")
+        entries += reading.entries
+        problems += reading.problems
     return Reading(entries=tuple(entries), problems=tuple(problems))

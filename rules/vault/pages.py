@@ -39,12 +39,12 @@ class Item:
     """A bullet that states a rule."""
 
     words: str
-    lead: str
-    id: str
+    lead: str  # the words that it takes from above, such as "Never: "
+    id: str  # empty unless a comment gives one
     topics: tuple[str, ...]  # the headings above it, outermost first
     title: str  # the page's
     statement_lines: range
-    parts: list[range]
+    parts: list[range]  # the lines of the list item, and of the examples that follow it
     notes: Notes = field(default_factory=Notes)
 
     def fields(self) -> dict[str, object]:
@@ -63,6 +63,7 @@ class Item:
 class Page:
     def __init__(self, blocks: list[Node]) -> None:
         self.items: list[Item] = []
+        self.only_headings = bool(blocks) and all(node.type == "heading" for node in blocks)
         self._titles = [node for node in blocks if node.tag == "h1"]
         self._title = _plain(text_of(self._titles[0])) if len(self._titles) == 1 else ""
         self._headings: dict[str, str] = {}
@@ -124,6 +125,7 @@ class Page:
 
 
 def _continues(node: Node, after: Node | None) -> bool:
+    """Whether a block below a list is an example of its last rule, or the reason for it."""
     if node.type not in ("paragraph", "heading"):
         return node.type in (*CODE, "blockquote")
     text = text_of(node)
@@ -148,5 +150,6 @@ def _lead(above: str) -> str:
 
 
 def _plain(heading: str) -> str:
+    """Its words in lower case, without markup or section numbers."""
     words = re.findall(r"[\w+#][\w+#'./-]*", heading[:200].lower().replace("\u2019", "'"))
     return " ".join(word.strip("._") for word in words if not re.fullmatch(r"[\d.]+", word))

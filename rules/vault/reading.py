@@ -19,6 +19,7 @@ from rules.vault.values import Bullet, Entry, Problem, Reading
 
 MAX_FILE_CHARACTERS = 300_000
 
+_SHORT_FILE = 5000  # characters
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(---|\.\.\.)[ \t]*$", re.MULTILINE)
 _FILLER_HEADINGS = ("rule", "statement")
@@ -26,29 +27,35 @@ _FILLER_HEADINGS = ("rule", "statement")
 
 def read_file(path: str, text: str) -> Reading:
     if len(text) > MAX_FILE_CHARACTERS:
-        return _broken(path, 0, f"Longer than the limit of {MAX_FILE_CHARACTERS:,} characters.")
-    return (_short_files if len(text) < 5000 else _long_files)(path, text)
+        return Reading.broken(
+            path, 0, f"Longer than the limit of {MAX_FILE_CHARACTERS:,} characters."
+        )
+    return (_short_files if len(text) < _SHORT_FILE else _long_files)(path, text)
 
 
 def _read(path: str, saved: str) -> Reading:
     text = re.sub(r"\r\n?", "\n", saved.removeprefix(BOM)).replace("\xa0", " ")
-    if damage := re.search("[\0\ufffd]", text):
-        return _broken(path, text.count("\n", 0, damage.start()) + 1, "Save the file as UTF-8.")
+    if damage := re.search("[\0\ufffd\ud800-\udfff]", text):
+        line = text.count("\n", 0, damage.start()) + 1
+        return Reading.broken(path, line, "This is not plain text. Save the file as UTF-8.")
     if not (opening := _OPENING.match(text)):
-        return _page(path, blocks_of(text), FrontMatter())
+        return _page(path, Page(blocks_of(text)), FrontMatter())
     start = opening[0].count("\n")
     if not (closing := _CLOSING.search(text, opening.end())):
-        return _broken(path, start, "The front matter is never closed. End it with a line of ---.")
+        message = "The front matter is never closed. End it with a line of ---."
+        return Reading.broken(path, start, message)
     try:
         keys = text[opening.end() : closing.start()]
         front = read_yaml(keys, FrontMatter, name="The front matter", first_line=start + 1)
     except BadInput as error:
         place = re.match(r"The front matter, line (\d+): (.*)", str(error), re.DOTALL)
-        return _broken(path, int(place[1]), place[2]) if place else _broken(path, start, str(error))
+        line, message = (int(place[1]), place[2]) if place else (start, str(error))
+        return Reading.broken(path, line, message)
     body = text[closing.end() :]
+    # Blank lines stand in for the front matter, so that line numbers stay true.
     blocks = blocks_of("\n" * text.count("\n", 0, closing.end()) + body) if body.strip() else []
-    if not front.is_one_rule and Page(blocks).items:
-        return _page(path, blocks, front)
+    if not front.is_one_rule and (page := Page(blocks)).items:
+        return _page(path, page, front)
     return _one_rule(path, blocks, front)
 
 
@@ -72,11 +79,13 @@ def _one_rule(path: str, blocks: list[Node], front: FrontMatter) -> Reading:
         elif node.tag != "h1" and words != statement:
             notes.take(node)
     if not statement:
-        return _broken(path, 1, "There is no statement. Add `statement:`, or write it below.")
+        return Reading.broken(
+            path, 1, "There is no statement. Add `statement:`, or write it below."
+        )
     try:
         content = RuleContent.checked(_merged(fields, notes.fields()) | {"statement": statement})
     except BadInput as error:
-        return _broken(path, 1, str(error))
+        return Reading.broken(path, 1, str(error))
     entry = Entry(
         id=slug(front.id or PurePosixPath(path).stem, MAX_ID),
         named=bool(front.id),
@@ -88,10 +97,10 @@ def _one_rule(path: str, blocks: list[Node], front: FrontMatter) -> Reading:
     return Reading(entries=(entry,))
 
 
-def _page(path: str, blocks: list[Node], front: FrontMatter) -> Reading:
+def _page(path: str, page: Page, front: FrontMatter) -> Reading:
     """A page's front matter holds for each of its rules."""
     shared, entries, problems = front.given(), [], []
-    for item in Page(blocks).items:
+    for item in page.items:
         line = item.statement_lines.start + 1
         try:
             content = RuleContent.checked(_merged(shared, item.fields()))
@@ -113,8 +122,7 @@ def _page(path: str, blocks: list[Node], front: FrontMatter) -> Reading:
             )
         )
     # Headings alone are what is left of a page whose last rule moved out.
-    only_headings = blocks and all(node.type == "heading" for node in blocks)
-    if not (entries or problems or only_headings):
+    if not (entries or problems or page.only_headings):
         message = "There is no rule here. Write each as a bullet, or add front matter."
         problems.append(Problem(path=path, line=1, message=message, hides_rules=False))
     return Reading(entries=tuple(entries), problems=tuple(problems))
@@ -128,7 +136,3 @@ def _merged(front: dict[str, Any], body: dict[str, Any]) -> dict[str, Any]:
         elif name == "rationale":
             fields[name] = f"{front[name]}\n{body[name]}"
     return fields
-
-
-def _broken(path: str, line: int, message: str) -> Reading:
-    return Reading(problems=(Problem(path=path, line=line, message=message),))

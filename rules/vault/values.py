@@ -1,6 +1,7 @@
 """What reading rule files gives."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from rules.slugs import short_hash
 from rules.values import RuleContent, Standard
@@ -60,6 +61,10 @@ class Entry:
 class Reading:
     entries: tuple[Entry, ...] = ()
     problems: tuple[Problem, ...] = ()
+
+    @classmethod
+    def broken(cls, path: str, line: int, message: str) -> Self:
+        return cls(problems=(Problem(path=path, line=line, message=message),))
 
 
 @dataclass(frozen=True, kw_only=True)

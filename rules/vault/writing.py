@@ -65,6 +65,7 @@ def patch_for(path: str, text: str, rule_key: str, content: RuleContent) -> str:
 
 
 def _entries(path: str, text: str) -> tuple[Entry, ...]:
+    # As in `loading`, the markdown parser loads only when it is needed.
     from rules.vault.reading import read_file
 
     return read_file(path, text).entries

@@ -118,7 +118,8 @@ def test_files_as_people_save_them_give_the_same_rules():
         (RULE.replace("call", "nope"), "line 5: pattern"),
         (RULE.replace("bad:", "bda:"), "line 8: bda: Unknown key"),
         ("---\nstatement: x\n", "line 1: The front matter is never closed"),
-        ("\n- caf\ufffd", "line 2: Save the file as UTF-8"),
+        ("\n- caf\ufffd", "line 2: This is not plain text. Save the file as UTF-8"),
+        ("- a <!-- id: \ud800 -->", "line 1: This is not plain text"),
         ("", "line 1: There is no rule here"),
         ("Only prose.", "line 1: There is no rule here"),
     ],
@@ -127,6 +128,13 @@ def test_a_broken_file_is_reported_and_the_others_load(text, problem):
     vault = vault_of({"bad.md": text, "good.md": RULE})
     assert list(contents(vault)) == ["good"]
     assert str(vault.problems[0]).startswith(f"{FOLDER}/bad.md, {problem}")
+
+
+def test_one_file_cannot_take_the_vault_past_its_limit(monkeypatch):
+    monkeypatch.setattr("rules.vault.loading.MAX_RULES", 3)
+    vault = vault_of({"a.md": RULE, "b.md": PAGE, "c.md": RULE})
+    assert (list(contents(vault)), len(vault.broken_paths)) == (["a"], 2)
+    assert "3 rules" in vault.problems[0].message
 
 
 def test_named_paths_load_and_a_mistyped_one_is_reported():
