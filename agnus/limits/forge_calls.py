@@ -6,6 +6,7 @@ give up most of the burst that the forge permits.
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db import connection
 from django.db.models.functions import Now
@@ -82,7 +83,7 @@ def spend(
     would spend the hour's writes on pending statuses, and post no review.
     """
     checks = _checks(rates, writes=write or starting, background=background)
-    parameters = {
+    parameters: dict[str, Any] = {
         "account": account,
         "job": job_id,
         "write": write,

@@ -1,12 +1,12 @@
 """The accounts that a forge has told to wait."""
 
 import time
-from datetime import timedelta
 
 from django.db import connection
 
 _PAUSE = """
-    INSERT INTO agnus_forgepause AS old (account, until) VALUES (%s, clock_timestamp() + %s)
+    INSERT INTO agnus_forgepause AS old (account, until)
+    VALUES (%s, clock_timestamp() + make_interval(secs => %s))
     ON CONFLICT (account) DO UPDATE SET until = greatest(old.until, excluded.until)
 """
 _LEFT = "SELECT until - clock_timestamp() FROM agnus_forgepause WHERE account = %s"
@@ -18,7 +18,7 @@ _until: dict[str, float] = {}
 def pause(account: str, seconds: float) -> None:
     _until[account] = time.monotonic() + max(seconds, seconds_left(account))
     with connection.cursor() as cursor:
-        cursor.execute(_PAUSE, [account, timedelta(seconds=seconds)])
+        cursor.execute(_PAUSE, [account, seconds])
 
 
 def refresh(account: str) -> None:

@@ -1,6 +1,7 @@
 """Named allowances that refill at a steady rate (GCRA), by the database's clock."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import connection
 from django.db.models.functions import Now
@@ -34,8 +35,9 @@ def take(name: str, *, limit: int, seconds: float, cost: int = 1) -> float:
         raise ValueError(f"An allowance of {limit} can never give {cost}.")
     each = timedelta(seconds=seconds / limit)
     price = each * cost
+    parameters: dict[str, Any] = {"name": name, "price": price, "credit": each * (limit - cost)}
     with connection.cursor() as cursor:
-        cursor.execute(_TAKE, {"name": name, "price": price, "credit": each * (limit - cost)})
+        cursor.execute(_TAKE, parameters)
         taken, wait = cursor.fetchone()
     if taken:
         return 0.0

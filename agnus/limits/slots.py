@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -96,7 +97,7 @@ class Line:
                     self._sync()
 
     def _sync(self) -> None:
-        parameters = {
+        parameters: dict[str, Any] = {
             "endpoint": self._endpoint,
             "process": self._process,
             "limit": self._limit,
