@@ -7,7 +7,7 @@ from agnus import addresses
 from agnus.environment import StackAddresses, home, setting
 from agnus.errors import BadInput, TryLater
 from workers.stack.embedded import EmbeddedServers
-from workers.stack.home_lock import HomeInUse, only_one_in
+from workers.stack.home_lock import only_one_in
 from workers.stack.ledger import Ledger
 from workers.stack.postgres import data_major
 from workers.stack.supervisor import Supervisor, supervising
@@ -31,25 +31,21 @@ def database_to_replace() -> Iterator[str]:
 @contextmanager
 def _database(*, reading: bool) -> Iterator[str]:
     with ExitStack() as locks:
-        stopped = not setting("DATABASE_URL")
-        try:
-            if stopped:
-                locks.enter_context(only_one_in(home()))
-        except HomeInUse:
-            if not (reading and StackAddresses.load()):
-                raise
-            stopped = False
+        ledger = Ledger(home() / "processes")
+        # Also after `agnus up` was killed: its processes go on serving, and a backup lets them.
+        running = reading and StackAddresses.load() and ledger.find("postgres")
+        if ours_to_start := not (setting("DATABASE_URL") or running):
+            locks.enter_context(only_one_in(home()))
         with supervising() as supervisor:
-            if stopped:
-                _start_postgres(supervisor, any_major=reading)
+            if ours_to_start:
+                _start_postgres(ledger, supervisor, any_major=reading)
             yield reach_database()
             return
     # A signal left the block. To a cron job, that must not look like success.
     raise TryLater("Interrupted before the end.")
 
 
-def _start_postgres(supervisor: Supervisor, *, any_major: bool) -> None:
-    ledger = Ledger(home() / "processes")
+def _start_postgres(ledger: Ledger, supervisor: Supervisor, *, any_major: bool) -> None:
     ledger.end_leftovers()
     StackAddresses.path().unlink(missing_ok=True)
     server = EmbeddedServers(home(), ledger, supervisor).postgres(any_major=any_major)

@@ -11,10 +11,6 @@ from agnus.errors import BadInput
 from workers.stack.folders import passable_folder
 
 
-class HomeInUse(BadInput):
-    """Another command is running its servers."""
-
-
 @contextmanager
 def only_one_in(home: Path) -> Iterator[None]:
     try:
@@ -23,7 +19,7 @@ def only_one_in(home: Path) -> Iterator[None]:
     except Timeout:
         running = StackAddresses.load()
         where = f"running at {running.base_url}" if running else "starting"
-        raise HomeInUse(
+        raise BadInput(
             f"Agnus is already {where} with the home {home}. Stop it, or set another AGNUS_HOME."
         ) from None
     except OSError as error:
