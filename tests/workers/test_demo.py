@@ -1,5 +1,6 @@
+"""`test_up.py` runs the demo as a whole."""
+
 import re
-import socket
 
 import httpx
 import pytest
@@ -7,7 +8,6 @@ import pytest
 from agnus.errors import BadInput
 from tests.support.gitea import Repository
 from tests.support.servers import temporary_site
-from tests.support.stack import Stack
 from workers.demo.sample import SampleProject
 from workers.stack.gitea import Gitea
 from workers.stack.programs import GITEA
@@ -16,26 +16,6 @@ from workers.stack.service import run_service
 
 def get(url, **options):
     return httpx.get(url, timeout=60, trust_env=False, **options).raise_for_status()
-
-
-def test_demo_links_to_a_public_review_of_its_mistakes_on_every_start():
-    with Stack(demo=True) as stack:
-        printed = stack.wait_for_output(r"review at ((\S+)/maintainer/\S+)\n.*password (\S+)\n")
-        link, gitea_url, password = printed.groups()
-        pull = f"{gitea_url}/api/v1/repos/maintainer/invoicing/pulls/1"
-        [review] = get(f"{pull}/reviews", auth=("maintainer", password)).json()
-        comments = get(f"{pull}/reviews/{review['id']}/comments").json()
-        assert sorted((each["path"], each["position"]) for each in comments) == [
-            ("invoicing/invoice.py", 38),  # an undefined name
-            ("invoicing/reminders.py", 10),  # a credential
-            ("invoicing/reminders.py", 22),  # a mutable default
-        ]
-        assert "week_late" in get(link).text
-
-        stack.stop()
-        with socket.create_server(("127.0.0.1", httpx.URL(gitea_url).port)):
-            stack.start()
-            assert stack.wait_for_output(r"review at (\S+)\n")[1].endswith("/pulls/2")
 
 
 def test_gitea_keeps_its_port_while_that_is_free():

@@ -4,22 +4,39 @@ import os
 import signal
 import socket
 import stat
+from contextlib import closing
 from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 import pytest
 
+from tests.support.databases import empty_database
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
 from workers.stack.ledger import is_alive
 from workers.stack.ports import answers, claimable_port
 
+__all__ = ["empty_database"]
+
+REVIEWED = (
+    r"review at (?P<link>(?P<gitea>\S+)/maintainer/\S+/(?P<number>\d+))\n"
+    r".*password (?P<password>\S+)\n"
+)
+
 
 @pytest.fixture(scope="module")
 def stack():
-    with Stack(home_name="a home with spaces, too long for a socket " + "x" * 60) as stack:
-        yield stack
+    with Stack(demo=True, home_name="a home with spaces, too long for a socket " + "x" * 60) as up:
+        up.wait_for_output(REVIEWED)
+        yield up
+
+
+@pytest.fixture(scope="module")
+def key(stack):
+    created = succeeds(stack, "key", "create", "ci", "--role", "admin")
+    return {"Authorization": f"Bearer {created.strip()}"}
 
 
 @pytest.fixture
@@ -27,6 +44,16 @@ def unstarted():
     stack = Stack()
     yield stack
     stack.close()
+
+
+def succeeds(stack, *arguments):
+    done = stack.run(*arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def get(url, **options):
+    return httpx.get(url, timeout=60, trust_env=False, **options).raise_for_status()
 
 
 def descendants(stack):
@@ -44,11 +71,21 @@ def test_says_that_no_model_is_configured(stack):
     stack.wait_for_output("deterministic checks only")
 
 
-def test_other_commands_find_the_stack(stack):
-    created = stack.run("key", "create", "ci", "--role", "admin")
-    headers = {"Authorization": f"Bearer {created.stdout.strip()}"}
-    reply = httpx.get(f"{stack.url}/api/v1/repositories", headers=headers, trust_env=False)
-    assert reply.status_code == 200, created.stderr
+def test_demo_links_to_a_public_review_of_its_mistakes(stack):
+    printed = stack.wait_for_output(REVIEWED)
+    pull = f"{printed['gitea']}/api/v1/repos/maintainer/invoicing/pulls/{printed['number']}"
+    [review] = get(f"{pull}/reviews", auth=("maintainer", printed["password"])).json()
+    comments = get(f"{pull}/reviews/{review['id']}/comments").json()
+    assert sorted((each["path"], each["position"]) for each in comments) == [
+        ("invoicing/invoice.py", 38),  # an undefined name
+        ("invoicing/reminders.py", 10),  # a credential
+        ("invoicing/reminders.py", 22),  # a mutable default
+    ]
+    assert "week_late" in get(printed["link"]).text
+
+
+def test_other_commands_find_the_stack(stack, key):
+    assert get(f"{stack.url}/api/v1/repositories", headers=key).json()["total"] == 1
 
 
 def test_database_and_queue_are_closed_to_other_users(stack):
@@ -74,27 +111,57 @@ def test_killed_process_is_restarted(stack, name):
     assert f"The {name} process exited with code -9; restarting it." in stack.output
 
 
-def test_start_after_kill_9_recovers_and_keeps_the_data(stack):
+def test_start_after_kill_9_keeps_the_data_and_runs_the_demo_on_a_free_port(stack):
     stack.sql("CREATE TABLE kept AS SELECT 7")
-    orphans = descendants(stack)
+    orphans, gitea = descendants(stack), stack.ledger.find("gitea")
+    gitea_url = stack.wait_for_output(REVIEWED)["gitea"]
     stack.stop(signal.SIGKILL)
-    stack.start()
+    gitea.kill()
+    wait_until(lambda: not answers(gitea_url), "Gitea to end")
+    with socket.create_server(("127.0.0.1", httpx.URL(gitea_url).port)):
+        stack.start()
+        assert stack.wait_for_output(REVIEWED)["number"] == "2"
     assert not any(map(is_alive, orphans))
     assert stack.sql("SELECT * FROM kept") == [(7,)]
-    assert "password" not in stack.output
+    assert "admin, " not in stack.output
 
 
-def test_ctrl_c_leaves_no_process_behind_and_spares_an_outside_database(postgres_server):
-    secrets = {"SECRET_KEY": os.urandom(32).hex(), "FEEDBACK_SECRET": os.urandom(32).hex()}
-    with Stack(env={"DATABASE_URL": postgres_server.url, **secrets}) as other:
-        assert other.sql("SELECT username FROM auth_user") == [("admin",)]
+@pytest.fixture
+def backup_with_a_queued_review(stack, key, tmp_path):
+    """Returns the file, and the review's id."""
+    worker = stack.ledger.find("worker")
+    worker.suspend()
+    try:
+        body = {"repository": "maintainer/invoicing", "pr_number": 1, "dry_run": True}
+        reply = httpx.post(f"{stack.url}/api/v1/reviews", json=body, headers=key, trust_env=False)
+        succeeds(stack, "backup", tmp_path / "running")
+    finally:
+        worker.resume()
+    return tmp_path / "running", reply.raise_for_status().json()["id"]
+
+
+def test_backups_move_work_to_a_new_home_then_to_an_outside_database_that_ctrl_c_spares(
+    backup_with_a_queued_review, stack, key, unstarted, empty_database, tmp_path
+):
+    file, review = backup_with_a_queued_review
+    assert "already running" in stack.run("restore", file, "--overwrite").stderr
+    succeeds(unstarted, "restore", file)
+    succeeds(unstarted, "backup", tmp_path / "stopped")
+    assert not list(unstarted.ledger.folder.iterdir())
+
+    secrets = {path.name: path.read_text() for path in unstarted.home.glob("secrets/*")}
+    env = {"DATABASE_URL": empty_database, "AGNUS_LEASE_SECONDS": "3", **secrets}
+    with closing(Stack(env=env)) as other:
+        succeeds(other, "restore", tmp_path / "stopped")
+        other.start()
+        address = f"{other.url}/api/v1/reviews/{review}"
+        assert wait_until(lambda: get(address, headers=key).json()["verdict"], "it") == "fail"
         assert other.ledger.find("postgres") is None
-        assert other.redis().ping()
         family = descendants(other)
         assert other.stop(signal.SIGINT) == 0
         assert not any(map(is_alive, family))
         assert not (other.home / "stack.json").exists()
-    assert postgres_server.process.exit_code is None
+    psycopg.connect(empty_database).close()
 
 
 @pytest.mark.parametrize(
@@ -106,6 +173,16 @@ def test_signal_during_start_leaves_no_process_behind(unstarted, stop_signal, du
     family = descendants(unstarted)
     assert unstarted.stop(stop_signal) == 0
     assert not any(map(is_alive, family))
+
+
+def test_data_of_another_postgres_version_is_kept_and_the_way_out_named(unstarted):
+    version = unstarted.home / "servers" / "postgres" / "PG_VERSION"
+    version.parent.mkdir()
+    version.write_text("17\n")
+    refused = unstarted.run("up", "--port", str(unstarted.port))
+    assert (refused.returncode, version.read_text()) == (2, "17\n")
+    assert "PostgreSQL 17 made the data" in refused.stderr
+    assert "agnus backup FILE" in refused.stderr
 
 
 def test_taken_port_is_named(unstarted):
