@@ -108,12 +108,12 @@ class _Sums:
 def _add(
     groups: dict[Any, Counter[str]], rows: QuerySet[Any], key: str, measures: tuple[str, ...]
 ) -> None:
-    for each, *sums in rows.values_list(key).annotate(*map(Sum, measures)):
+    for each, *sums in rows.values_list(key).annotate(*(Sum(name) for name in measures)):
         groups[each].update(dict(zip(measures, sums, strict=True)))
 
 
-def _counts(rows: QuerySet[Any], *keys: str) -> QuerySet[Any]:
-    return rows.values_list(*keys).annotate(n=Count("*"))
+def _counts(rows: QuerySet[Any], *keys: str) -> list[tuple[Any, ...]]:
+    return list(rows.values_list(*keys).annotate(n=Count("*")))
 
 
 def _listed(groups: dict[Any, Counter[str]]) -> list[tuple[Any, Counter[str]]]:

@@ -50,6 +50,8 @@ class LookingAhead(Paginator):  # type: ignore[type-arg]
 
 
 class LongList(ChangeList):
+    page_num: int
+
     def get_results(self, request: HttpRequest) -> None:
         if not 1 <= self.page_num <= MAX_PAGE:
             raise IncorrectLookupParameters

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Count, F, Max, Q
 from django.db.models.functions import Now
@@ -36,7 +37,7 @@ def _queues() -> Iterator[Metric]:
         waited=Max(Now() - F("run_after"), filter=_DUE),
         **{state: Count("pk", filter=condition) for state, condition in _STATES.items()},
     )
-    rows = {row["queue"]: row for row in counted}
+    rows: dict[str, Any] = {row["queue"]: row for row in counted}
     jobs = GaugeMetricFamily("agnus_jobs", "Jobs that are not done.", labels=["queue", "state"])
     ages = GaugeMetricFamily(
         "agnus_oldest_due_job_age_seconds",

@@ -47,7 +47,9 @@ def scrapes(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info.removesuffix("/") != "/metrics":
             return get_response(request)
-        response = scrape(request)
-        return response.render() if isinstance(response, Response) else response
+        response: HttpResponse = scrape(request)
+        if isinstance(response, Response):  # a refusal
+            response.render()
+        return response
 
     return middleware

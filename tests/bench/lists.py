@@ -1,6 +1,7 @@
 """How long stats, metrics and admin's lists take: `python -m tests.bench.lists`.
 
-It starts a PostgreSQL of its own, and stores a made-up year of a large installation.
+It starts a PostgreSQL of its own, and stores a made-up year of a large installation. The CPU
+column leaves out PostgreSQL's parallel workers.
 """
 
 import argparse
