@@ -5,8 +5,11 @@ import json
 import httpx
 import pytest
 
+from tests.support.in_process import agnus_here
 from tests.support.repository import GitRepository
 from tests.support.stack import Stack
+
+__all__ = ["agnus_here"]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +40,7 @@ def test_no_key_is_made_for_an_unknown_repository(stack):
     assert stack.sql("SELECT id FROM agnus_apikey WHERE name = 'typo'") == []
 
 
-def test_the_service_finds_what_a_local_review_finds(stack, key, tmp_path):
+def test_the_service_finds_what_a_local_review_finds(stack, key, agnus_here, tmp_path):
     call(stack, key, "POST", "repositories", {"name": "team/project"})
     checkout = GitRepository(tmp_path)
     checkout.git("remote", "add", "origin", "git@example.com:team/project.git")
@@ -47,7 +50,7 @@ def test_the_service_finds_what_a_local_review_finds(stack, key, tmp_path):
     checkout.write({"private/a.py": "withheld\n", "private/b.py": "withheld\n"})
 
     def findings(**env):
-        done = stack.run("review", "--format", "json", cwd=tmp_path, env=env)
+        done = agnus_here("review", "--format", "json", cwd=tmp_path, env=env)
         assert done.returncode == 1, done.stderr
         return [each | {"id": None} for each in json.loads(done.stdout)["findings"]]
 

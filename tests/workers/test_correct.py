@@ -1,30 +1,38 @@
+from functools import partial
+
 import pytest
 
 from agnus.errors import BadInput
 from agnus.git.worktree import Worktree
 from feedback.models import Correction
 from tests.support.checkout import checkout
+from tests.support.in_process import agnus_here
 from tests.support.pull import app
 from tests.support.repository import GitRepository
 from workers import corrections
 
-__all__ = ["checkout"]
+__all__ = ["agnus_here", "checkout"]
 
 
-def test_two_files_make_one_correction(checkout):
+@pytest.fixture
+def correct(checkout, agnus_here):
+    return partial(agnus_here, "correct", cwd=checkout.path, env=checkout.env)
+
+
+def test_two_files_make_one_correction(checkout, correct):
     checkout.write({"old.py": "\ufeffprint(a)\r\n", "src/new.py": "log.info(a)\n"})
-    done = checkout.run("agnus", "correct", "old.py", "src/new.py", "--pr=7", "--context=No print")
+    done = correct("old.py", "src/new.py", "--pr=7", "--context=No print")
     stored = Correction.objects.get(pr_number=7, context="No print", file_paths=["src/new.py"])
     assert (done.returncode, done.stdout) == (0, f"{stored.pk}\n")
     assert (stored.original_diff, stored.corrected_diff) == ("print(a)\n", "log.info(a)\n")
     assert stored.repository.name == "team/project"
 
 
-def test_two_refs_make_one_for_each_changed_text_file(checkout):
+def test_two_refs_make_one_for_each_changed_text_file(checkout, correct):
     names = ["a.py", "b c.py", "private/d.py"]
     checkout.commit(dict.fromkeys(names, app()) | {".agnus.yml": "ignore: [private/]"})
     checkout.commit(dict.fromkeys(names, app(line_20="0")) | {"new.py": "x\n", "a.png": b"\0"})
-    done = checkout.run("agnus", "correct", "HEAD^", "HEAD")
+    done = correct("HEAD^", "HEAD")
     stored = [Correction.objects.get(pk=each) for each in done.stdout.split()]
     assert [each.file_paths for each in stored] == [["a.py"], ["b c.py"]]
     assert stored[0].original_diff.splitlines() == app().splitlines()[16:23]
@@ -32,9 +40,9 @@ def test_two_refs_make_one_for_each_changed_text_file(checkout):
     assert "Left out 'private/d.py': ignored by settings." in done.stderr
 
 
-def test_the_services_refusal_exits_2(checkout):
+def test_the_services_refusal_exits_2(checkout, correct):
     checkout.write({"old.py": "a = 1\n", "new.py": "a = 2\n"})
-    done = checkout.run("agnus", "correct", "old.py", "new.py", "--repository=team/other")
+    done = correct("old.py", "new.py", "--repository=team/other")
     assert done.returncode == 2
     assert "team/other" in done.stderr
 

@@ -1,4 +1,4 @@
-"""`agnus fix` as a real process, driving real coder processes."""
+"""`agnus fix`, driving real coder processes."""
 
 import json
 import os
@@ -12,10 +12,13 @@ import psutil
 import pytest
 
 from tests.support.command import agnus
+from tests.support.in_process import agnus_here
 from tests.support.model import review
 from tests.support.repository import GitRepository
 from tests.support.reviewer import remark
 from tests.support.stack import AGNUS
+
+__all__ = ["agnus_here"]
 
 BROKEN = 'def is_paid(state):\n    return state is "paid"\n'
 FIXED = BROKEN.replace(" is ", " == ")
@@ -32,14 +35,17 @@ def repository(tmp_path):
     return repository
 
 
-def fix(repository, coder, *options, env=None):
-    done = agnus(
-        "fix", "--coder", coder, "--format", "json", *options, cwd=repository.path, env=env
-    )
-    assert done.stdout, done.stderr
-    report = json.loads(done.stdout)
-    assert done.returncode == {"passed": 0, "escalated": 1}[report["outcome"]]
-    return report
+@pytest.fixture
+def fix(repository, agnus_here):
+    def run(coder, *options, env=None):
+        arguments = ["fix", "--coder", coder, "--format", "json", *options]
+        done = agnus_here(*arguments, cwd=repository.path, env=env)
+        assert done.stdout, done.stderr
+        report = json.loads(done.stdout)
+        assert done.returncode == {"passed": 0, "escalated": 1}[report["outcome"]]
+        return report
+
+    return run
 
 
 def writes(*versions):
@@ -69,57 +75,57 @@ def test_ruff_as_the_coder_passes_in_round_2_though_it_exits_with_1(repository):
     assert (repository.path / "a.py").read_text() == FIXED
 
 
-def test_a_coder_that_follows_one_instruction_a_round_and_commits(repository):
+def test_a_coder_that_follows_one_instruction_a_round_and_commits(repository, fix):
     repository.write({"b.py": BROKEN, "c.py": BROKEN})
     first = "$(sed -n 's/^1. error at \"\\(.*\\):.*/\\1/p')"
     commit = "git add . && git -c user.name=author -c user.email=a@example.com commit -m Fix"
-    report = fix(repository, f"printf %s {quote(FIXED)} > {first} && {commit}")
+    report = fix(f"printf %s {quote(FIXED)} > {first} && {commit}")
     assert (report["outcome"], report["rounds"]) == ("passed", 4)
     assert [len(each["resolved"]) for each in report["history"]] == [0, 1, 1, 1]
 
 
-def test_a_coder_that_never_fixes_escalates_at_the_limit(repository):
-    report = fix(repository, "echo '# tried' >> a.py", "--max-rounds", "2")
+def test_a_coder_that_never_fixes_escalates_at_the_limit(fix):
+    report = fix("echo '# tried' >> a.py", "--max-rounds", "2")
     assert (report["rounds"], rules(report["open"])) == (3, ["F632"])
     assert "limit of 2" in report["reason"]
 
 
-def test_a_coder_that_flips_back_and_forth_is_stopped_early(repository):
-    report = fix(repository, writes(UNDEFINED, BROKEN), "--max-rounds", "9")
+def test_a_coder_that_flips_back_and_forth_is_stopped_early(fix):
+    report = fix(writes(UNDEFINED, BROKEN), "--max-rounds", "9")
     assert (report["rounds"], report["open"][0]["standing"]) == (3, "returned")
     assert "undid" in report["reason"]
 
 
-def test_a_bug_that_a_fix_adds_is_caught_and_fixed(repository):
-    report = fix(repository, writes(UNDEFINED, FIXED))
+def test_a_bug_that_a_fix_adds_is_caught_and_fixed(fix):
+    report = fix(writes(UNDEFINED, FIXED))
     assert (report["outcome"], rules(report["resolved"])) == ("passed", ["F632", "F821"])
     assert report["history"][1]["new"] == [report["resolved"][1]["fingerprint"]]
 
 
-def test_noqa_is_reported_as_silenced(repository):
-    report = fix(repository, f"cat > ../told; {RUFF} check --isolated --select F --add-noqa")
+def test_noqa_is_reported_as_silenced(repository, fix):
+    report = fix(f"cat > ../told; {RUFF} check --isolated --select F --add-noqa")
     assert (rules(report["open"]), rules(report["silenced"])) == (["F632"], ["F632"])
     assert report["resolved"] == []
     assert "Remove that comment" in (repository.path.parent / "told").read_text()
 
 
-def test_a_finding_that_the_model_forgets_holds_the_loop(repository, model):
+def test_a_finding_that_the_model_forgets_holds_the_loop(repository, fix, model):
     repository.write({"a.py": FIXED})
     model.script(review([remark("a.py", 2, "Refunded invoices count as unpaid.")]))
-    report = fix(repository, "echo 'LIMIT = 1' >> a.py", "--max-rounds", "1", env=model.env)
+    report = fix("echo 'LIMIT = 1' >> a.py", "--max-rounds", "1", env=model.env)
     assert len(model.requests) == 2
     assert [(each["line"], each["standing"]) for each in report["open"]] == [(2, "open")]
 
 
-def test_a_vault_rule_is_caught_fixed_and_passes(repository):
+def test_a_vault_rule_is_caught_fixed_and_passes(repository, fix):
     repository.write({"a.py": FIXED + "print(1)\n"})
-    report = fix(repository, f"grep 'Log, do not print' && {writes(FIXED)}")
+    report = fix(f"grep 'Log, do not print' && {writes(FIXED)}")
     assert (report["outcome"], rules(report["resolved"])) == ("passed", ["no-print"])
 
 
-def test_uncommitted_work_survives_a_destructive_coder(repository):
+def test_uncommitted_work_survives_a_destructive_coder(repository, fix):
     repository.write({"README.md": "Shop, edited\n"})
-    report = fix(repository, "git reset --hard && git clean -fd && git gc --prune=now")
+    report = fix("git reset --hard && git clean -fd && git gc --prune=now")
     assert "thrown away" in report["reason"]
     repository.git("restore", "-s", report["saved"], ":/")
     assert (repository.path / "a.py").read_text() == BROKEN
@@ -134,15 +140,15 @@ def test_uncommitted_work_survives_a_destructive_coder(repository):
         ("./no-such-coder", "not found"),
     ],
 )
-def test_a_coder_that_does_nothing_is_reported_and_git_is_as_it_was(repository, coder, reason):
+def test_a_coder_that_does_nothing_is_reported_and_git_is_as_it_was(repository, fix, coder, reason):
     before = repository.git("status", "--porcelain=v2", "--branch", "--show-stash")
-    report = fix(repository, coder, env={"AGNUS_FORGE_TOKEN": "x", "AGNUS_API_KEY": "x"})
+    report = fix(coder, env={"AGNUS_FORGE_TOKEN": "x", "AGNUS_API_KEY": "x"})
     assert reason in report["reason"]
     assert repository.git("status", "--porcelain=v2", "--branch", "--show-stash") == before
 
 
-def test_a_hung_coder_is_ended_with_its_children(repository):
-    report = fix(repository, "sleep 60 & echo $! > ../child; wait", "--timeout", "1")
+def test_a_hung_coder_is_ended_with_its_children(repository, fix):
+    report = fix("sleep 60 & echo $! > ../child; wait", "--timeout", "1")
     assert "timed out after 1 s" in report["reason"]
     assert has_ended(int((repository.path.parent / "child").read_text()))
 
@@ -165,7 +171,7 @@ def test_an_interrupt_ends_the_coder_with_its_children(repository, number):
     ("options", "cause"),
     [(["--coder", " "], "empty"), (["--coder", "true", "--base", "nowhere"], "nowhere")],
 )
-def test_bad_input_exits_with_2(repository, options, cause):
-    done = agnus("fix", *options, cwd=repository.path)
+def test_bad_input_exits_with_2(repository, agnus_here, options, cause):
+    done = agnus_here("fix", *options, cwd=repository.path)
     assert done.returncode == 2
     assert cause in done.stderr
