@@ -17,8 +17,8 @@ def refuse_unfit_requests(get_response: View) -> View:
         if "Transfer-Encoding" in request.headers and not length:
             # Django would read such a body as empty.
             return _refusal(411, "Send a Content-Length header.")
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return _refusal(400, "The address holds a NUL character.")
+        if fault := _fault_in_address(request):
+            return _refusal(400, fault)
         if not request.path_info.startswith("/api/"):
             return get_response(request)
         request.path_info = request.path_info.removesuffix("/")
@@ -28,6 +28,14 @@ def refuse_unfit_requests(get_response: View) -> View:
         return response
 
     return middleware
+
+
+def _fault_in_address(request: HttpRequest) -> str | None:
+    query, limit = request.META.get("QUERY_STRING", ""), settings.DATA_UPLOAD_MAX_NUMBER_FIELDS
+    if "\0" in request.path or "%00" in query:
+        return "The address holds a NUL character."
+    # Django refuses these too, but with a page that does not say why.
+    return f"The address has more than {limit:,} fields." if query.count("&") >= limit else None
 
 
 def _refusal(status: int, detail: str) -> HttpResponse:

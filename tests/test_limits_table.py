@@ -1,0 +1,125 @@
+"""The numbers in docs/limits.md are those of the code."""
+
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+from django.conf import settings
+
+from agnus.config import OperatorConfig, ReviewSettings
+from agnus.config.analysers import CommandAnalyser
+from agnus.config.endpoints import Endpoint
+from agnus.jobs.kinds import JobKind
+from agnus.logins import WINDOW_SECONDS
+
+MB = 2**20
+
+
+def of(module, *names, unit=1):
+    return [resolve_name(f"{module}:{name}") / unit for name in names]
+
+
+def default(model, field):
+    return [model.model_fields[field].default]
+
+
+def logins(name):
+    return [*of("agnus.logins", name), WINDOW_SECONDS / 60]
+
+
+# Plain numbers are a library's or a field's, and test_limits.py pins them.
+NUMBERS = {
+    "Request body": [settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB],
+    "JSON body": of("agnus.api.parsing", "MAX_VALUES"),
+    "JSON nesting": [201],
+    "Fields of a query or form": [settings.DATA_UPLOAD_MAX_NUMBER_FIELDS],
+    "Requests of a key": [settings.REQUESTS_PER_KEY],
+    "Requests for the API's description": of("agnus.api.throttling", "MAX_KEYLESS_REQUESTS"),
+    "Page of a list": of("agnus.api.pages", "MAX_PAGE_SIZE"),
+    "Each of files": of("reviews.api", "MAX_FILE_BYTES", unit=MB)
+    + of("reviews.api", "MAX_PATH_LENGTH"),
+    "Reason for a vote or dismissal": of("feedback.models.signal", "MAX_REASON"),
+    "From one address": logins("MAX_FROM_ADDRESS"),
+    "For one account": logins("MAX_FOR_ACCOUNT"),
+    "From an account's known browsers": logins("MAX_FROM_KNOWN_BROWSERS"),
+    "Diff": of("agnus.diffs.parsing", "MAX_DIFF_BYTES", unit=MB)
+    + of("agnus.diffs.parsing", "MAX_DIFF_FILES", "MAX_DIFF_LINES"),
+    "Line of a diff that names its files": of("agnus.diffs.paths", "MAX_PATH_LENGTH", unit=1 / 2),
+    "File read from git": of("agnus.git.trees", "MAX_FILE_BYTES", unit=MB),
+    "File": of("agnus.config.yaml_reader", "MAX_CHARACTERS"),
+    "Nesting": of("agnus.config.yaml_syntax", "MAX_DEPTH"),
+    "With aliases expanded": of(
+        "agnus.config.yaml_reader", "MAX_VALUES", "MAX_EXPANDED_CHARACTERS"
+    ),
+    "ignore": [1000, 300],
+    "Code in one call": of("reviews.pipeline.ask", "MAX_BATCH_CHARACTERS"),
+    "Calls for a review": default(OperatorConfig, "max_model_calls"),
+    "Time for a call": default(Endpoint, "timeout"),
+    "Response": of("agnus.gateway.transport", "MAX_RESPONSE_BYTES"),
+    "Reply": of("agnus.gateway.json_replies", "MAX_CHARACTERS", "MAX_DEPTH")
+    + of("reviews.pipeline.replies", "MAX_FINDINGS"),
+    "Title and description shown to it": of(
+        "reviews.pipeline.prompting", "MAX_TITLE", "MAX_DESCRIPTION"
+    ),
+    "A finding's prose, and its code": of("reviews.pipeline.replies", "MAX_PROSE", "MAX_CODE"),
+    "Second looks in a review": of("reviews.pipeline.second_look", "MAX_SECOND_LOOKS"),
+    "Text that is embedded": of("agnus.gateway.embedder", "MAX_CHARACTERS")
+    + of("agnus.gateway.local_embeddings", "MAX_TOKENS"),
+    "Time for ruff, and for javascript": of("reviews.analysers.ruff_process", "TIMEOUT_SECONDS")
+    + of("reviews.analysers.javascript_process", "TIMEOUT_SECONDS"),
+    "Time for a command": default(CommandAnalyser, "timeout"),
+    "Files exported for a command": of("reviews.analysers.commands.exporting", "MAX_FILES")
+    + of("reviews.analysers.commands.exporting", "MAX_BYTES", unit=MB),
+    "Output of a command or javascript": of(
+        "reviews.analysers.process", "MAX_OUTPUT_BYTES", unit=MB
+    ),
+    "Source file": of("reviews.graph.parsing", "MAX_CHARACTERS", "MAX_MEAN_LINE"),
+    "Syntax": of("reviews.graph.parsing", "MAX_DEPTH"),
+    "Changed files and symbols": of("reviews.graph.graph", "MAX_CHANGED_FILES", "MAX_SYMBOLS"),
+    "Search for a symbol's callers": of(
+        "reviews.graph.callers", "MAX_FILES_PER_SYMBOL", "MAX_CALLS_PER_FILE"
+    ),
+    "Functions embedded for a file": of("reviews.graph.embedding", "MAX_FUNCTIONS_PER_FILE"),
+    "Inline, in one review": default(ReviewSettings, "max_comments")
+    + of("reviews.publishing.publisher", "MAX_INLINE_COMMENTS"),
+    "Body": of("reviews.publishing.bodies", "MAX_BODY"),
+    "Comment read for a command, and the command's argument": of(
+        "reviews.commands", "MAX_COMMENT", "MAX_ARGUMENT"
+    ),
+    "Statement, rationale and pattern": of(
+        "rules.values", "MAX_STATEMENT", "MAX_RATIONALE", "MAX_PATTERN"
+    ),
+    "Examples of each kind": of("rules.values", "MAX_EXAMPLES", "MAX_EXAMPLE"),
+    "Scope and tags": of("rules.values", "MAX_SCOPE", "MAX_TAGS", "MAX_TAG"),
+    "Vault file": of("rules.vault.reading", "MAX_FILE_CHARACTERS"),
+    "Vault": of("rules.vault.loading", "MAX_FILES", "MAX_RULES", "MAX_CHARACTERS"),
+    "Each side": of("feedback.corrections.intake", "MAX_CODE_CHARACTERS"),
+    "context, file_paths and evaluation_ids": of(
+        "feedback.corrections.intake", "MAX_CONTEXT_CHARACTERS", "MAX_PATHS", "MAX_FINDINGS"
+    ),
+    "Files in one agnus correct": of("workers.corrections", "MAX_FILES"),
+    "Guides of a repository": of("feedback.discovery.guides", "MAX_GUIDES", "MAX_GUIDE_CHARACTERS"),
+    "Drafting in one run": of("feedback.discovery.studying", "MAX_CALLS", "MAX_PROPOSALS"),
+    "Imported threads": of("reviews.threads", "MAX_THREADS", "MAX_REPLIES", "MAX_TEXT"),
+    "Reviews of one repository at once": [settings.REVIEWS_PER_REPOSITORY],
+    "Git mirrors on one machine": [settings.MIRRORS_MEGABYTES],
+    "Time for git": of("agnus.git.fetches", "TIMEOUT_SECONDS")
+    + of("agnus.git.process", "TIMEOUT_SECONDS"),
+    "Time for a forge call": of("agnus.forges.api", "TIMEOUT"),
+    "One list from a forge": of("agnus.forges.api", "MAX_PAGES"),
+    "One attempt": [JobKind.time_limit / 60],
+    "Attempts": of("agnus.jobs.running", "MAX_FAILURES", "MAX_POSTPONEMENTS")
+    + of("agnus.jobs.running", "MAX_WAIT_SECONDS", unit=3600)
+    + of("agnus.jobs.sweeper", "MAX_LOST_LEASES"),
+    "Fixes in a loop": [ReviewSettings().loop.max_rounds, *of("agnus.config.loop", "MAX_ROUNDS")],
+    "agnus review waiting for the service": of("workers.client", "WAIT_SECONDS", unit=60),
+    "History read by agnus evaluate": of("feedback.calibration.rows", "MAX_ROWS", "MAX_LINE"),
+}
+
+
+def test_the_table_gives_the_numbers_that_the_code_has():
+    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text()
+    plain = re.sub(r"\]\([^)]*\)|[\[`]|(?<=\d),(?=\d)", "", page)
+    rows = [line.split("|")[2:4] for line in plain.splitlines() if line.startswith("|")]
+    written = {what.strip(): list(map(int, re.findall(r"\d+", limit))) for what, limit in rows}
+    assert {what: numbers for what, numbers in written.items() if numbers} == NUMBERS
