@@ -1,0 +1,98 @@
+"""What went wrong, judged by what the forge holds once all has gone quiet."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tests.chaos.changes import FIRST_REMARKS, SECOND_REMARKS
+
+
+class Harm(StrEnum):
+    LOST = "reviews lost"
+    DOUBLED = "comments, reviews or summaries doubled"
+    PENDING = "statuses left pending"
+    STALE = "stale reviews over newer ones"
+    TWICE = "jobs run twice"
+    UNENDED = "killing jobs not ended as failed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seen:
+    """One pull request. Its lists are oldest first."""
+
+    heads: list
+    statuses: dict  # the states that each head was given
+    reviews: list  # the head of each
+    inline: list  # bodies
+    summaries: list
+    attempts: dict  # how often, by the database, each head's review jobs were started
+    poisonous: bool = False
+    failed: bool = False  # by the database
+
+
+def look_at(change, attempts, failed_heads):
+    repository, number = change.repository, change.number
+    reviews = sorted(repository.reviews(number), key=lambda each: each["id"])
+    inline = [repository.api("GET", f"/pulls/{number}/reviews/{r['id']}/comments") for r in reviews]
+    return Seen(
+        heads=change.pushed,
+        statuses={head: _states(repository, head) for head in change.pushed},
+        reviews=[each["commit_id"] for each in reviews],
+        inline=[comment["body"] for comments in inline for comment in comments],
+        summaries=[each["body"] for each in repository.comments(number)],
+        attempts={head: attempts.get(head, 0) for head in change.pushed},
+        poisonous=change.poisonous,
+        failed=change.pushed[-1] in failed_heads,
+    )
+
+
+def _states(repository, head):
+    statuses = repository.api("GET", f"/statuses/{head}?limit=50")
+    return [each["status"] for each in sorted(statuses, key=lambda each: each["id"])]
+
+
+def harms(seen):
+    """Each harm, with a few words on it."""
+    for head, states in seen.statuses.items():
+        if states[-1:] == ["pending"]:
+            yield Harm.PENDING, f"on {head[:7]}"
+        # Each run of a review job begins by setting it.
+        if states.count("pending") > seen.attempts[head]:
+            yield Harm.TWICE, f"{states} on {head[:7]} from {seen.attempts[head]} attempt(s)"
+    yield from _doubled(seen)
+    state = seen.statuses[seen.heads[-1]][-1:]
+    if not seen.poisonous:
+        yield from _missing(seen, state)
+        yield from _stale(seen)
+    elif state != ["error"] or not seen.failed:
+        yield Harm.UNENDED, f"its status is {state}"
+
+
+def _doubled(seen):
+    counts = Counter(f"review of {head[:7]}" for head in seen.reviews)
+    counts["summary"] = len(seen.summaries)
+    for remark in FIRST_REMARKS + SECOND_REMARKS:
+        counts[remark] = sum(remark in body for body in seen.inline)
+    for what, count in counts.items():
+        yield from [(Harm.DOUBLED, what)] * (count - 1)
+
+
+def _missing(seen, state):
+    remarks = SECOND_REMARKS if len(seen.heads) > 1 else FIRST_REMARKS
+    missing = [remark for remark in remarks if remark not in "".join(seen.inline)]
+    if missing or state != ["failure"] or not seen.summaries:
+        yield Harm.LOST, f"status {state}, {len(seen.summaries)} summaries, missing {missing}"
+
+
+def _stale(seen):
+    *older, last = seen.heads
+    if last not in seen.reviews or not older:
+        return
+    if seen.reviews[-1] != last:
+        yield Harm.STALE, "the older head's review came last"
+    if any(re.search(rf"Reviewed {older[0][:7]}", body) for body in seen.summaries):
+        yield Harm.STALE, "the summary is the older head's"
+    mended = [body for body in seen.inline if any(remark in body for remark in FIRST_REMARKS)]
+    if not all("**Resolved**" in body for body in mended):
+        yield Harm.STALE, "a mended finding stands"
