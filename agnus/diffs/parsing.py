@@ -68,6 +68,8 @@ def _sections(cursor: Cursor) -> Iterator[tuple[int, Section]]:
             count += 1
             if count > MAX_DIFF_FILES:
                 raise TooLarge(f"The diff has more than {MAX_DIFF_FILES:,} files.")
+            if section.file.deleted and section.file.old_path is None:
+                raise cursor.error("a file cannot be both new and deleted.", at=section.start)
             yield commit, section
         elif (refusal := _REFUSAL.match(cursor.peek())) and refusal.lastindex:
             raise cursor.error(list(_REFUSED.values())[refusal.lastindex - 1])

@@ -37,10 +37,14 @@ def read_section(cursor: Cursor) -> Section | None:
         return _read_git(cursor)
     if _at_labels(cursor):
         return _read_plain(cursor)
-    if binary := _BINARY.fullmatch(line):
+    # Without two names it is prose, such as "Binary files may differ" in a commit message.
+    if (binary := _BINARY.fullmatch(line)) and " and " in binary[1]:
         start = cursor.index
         _take_names(cursor)
-        section = _section(*split_names(binary[1], " and "), start=start)
+        old, new = split_names(binary[1], " and ")
+        if not (old and new) or old == new == NO_FILE:
+            raise cursor.error("a binary file's name is empty.", at=start)
+        section = _section(old, new, start=start)
         return replace(section, file=replace(section.file, kind=FileKind.BINARY))
     return None
 
@@ -130,7 +134,10 @@ def _described_by(headers: dict[str, str], old: str, new: str) -> FileDiff:
 
 def _lacks_hunks(file: FileDiff, headers: dict[str, str]) -> bool:
     if file.new_blob is None:
-        return not headers
+        moved = headers.keys() & {"rename to", "copy to"} and file.old_path != file.path
+        one_sided = file.deleted or file.old_path is None
+        new_mode = "new mode" in headers and file.mode_change
+        return not (moved or one_sided or new_mode or file.kind in MODES)
     if file.old_path is None:
         return not file.new_blob.startswith(EMPTY_BLOBS)
     return file.old_blob != file.new_blob

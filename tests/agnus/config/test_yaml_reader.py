@@ -46,6 +46,8 @@ def multiplying(shape):
         pytest.param(multiplying("{<<: [%s]}"), "aliases", id="merges"),
         pytest.param("data: !!python/name:builtins.len", "Tags are not read", id="tag"),
         pytest.param(r'data: "\UFFFFFFFF"', "Not valid YAML", id="escape"),
+        pytest.param(r'data: "\0"', "NUL", id="nul"),
+        pytest.param(r'"\ud800": [', "half a character", id="surrogate"),
     ],
 )
 def test_input_past_a_limit_is_refused(text, cause):

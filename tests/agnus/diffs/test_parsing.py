@@ -97,3 +97,20 @@ def test_too_many_files_are_refused():
         parse_diff(
             "".join(f"Binary files a/{n} and b/{n} differ\n" for n in range(MAX_DIFF_FILES + 1))
         )
+
+
+def test_prose_about_binary_files_names_no_file():
+    text = "Binary files may differ\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n"
+    assert [file.path for file in parse_diff(text).files] == ["a"]
+
+
+@pytest.mark.parametrize("header", ["similarity index 90%", "index 1a2b", "old mode 100644"])
+def test_a_diff_that_ends_within_its_headers_is_cut_short(header):
+    with pytest.raises(BadInput, match="cut short"):
+        parse_diff(f"diff --git a/a b/a\n{header}\n")
+
+
+def test_a_file_that_is_both_new_and_deleted_is_refused():
+    head = "diff --git a/a b/a\ndeleted file mode 100644\n"
+    with pytest.raises(BadInput, match="both new and deleted"):
+        parse_diff(f"{head}--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+x\n")
