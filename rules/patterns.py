@@ -64,7 +64,7 @@ def check_patterns(
             continue
         edit = _Edit(file, change, grammar)
         for standard, query in fitting:
-            if query.words <= edit.words and standard.content.covers(file.path):
+            if query.may_match(edit.words) and standard.content.covers(file.path):
                 found += [(standard, file.path, match) for match in edit.introduced(query)]
     return found
 
@@ -87,7 +87,7 @@ class _Code:
 
     def find(self, query: Query) -> dict[Match, SgNode]:
         try:
-            nodes = query.run(self._root) if query.words <= self.words else []
+            nodes = query.run(self._root) if query.may_match(self.words) else []
         except BadQuery:  # it names a node that a sibling grammar lacks, so nothing here matches
             return {}
         return {self._place(node): node for node in nodes}

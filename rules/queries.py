@@ -1,6 +1,7 @@
 """A rule's pattern, as a query that ast-grep runs."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, cast
@@ -29,7 +30,10 @@ class _AnyKeys(BaseModel):
 @dataclass(frozen=True, kw_only=True)
 class Query:
     config: Config
-    words: frozenset[str]  # a file that lacks one of them cannot match
+
+    def may_match(self, words: Set[str]) -> bool:
+        """False if a text with only these words cannot match, which saves parsing it."""
+        return _may_match(self.config["rule"], self.config.get("utils"), words)
 
     def run(self, root: SgNode) -> list[SgNode]:
         try:
@@ -46,7 +50,7 @@ class Query:
 @lru_cache(maxsize=16_384)
 def query_for(pattern: str) -> Query:
     config = _from_yaml(pattern) if _YAML.match(pattern) else {"rule": {"pattern": pattern}}
-    return Query(config=cast(Config, config), words=_needed_words(config["rule"]))
+    return Query(config=cast(Config, config))
 
 
 def check_pattern(pattern: str, language: str) -> None:
@@ -89,17 +93,23 @@ def _refers_to_util(value: object) -> bool:
     return any(map(_refers_to_util, _listed(value)))
 
 
-def _needed_words(rule: object) -> frozenset[str]:
+def _may_match(rule: object, utils: object, words: Set[str]) -> bool:
     if not isinstance(rule, dict):
-        return frozenset()
-    needed: set[str] = set()
-    if isinstance(code := rule.get("pattern"), str):
-        needed |= {word for word in re.findall(r"[\w$]+", code.lower()) if "$" not in word}
-    for part in (*map(rule.get, _RELATIONS), *_listed(rule.get("all"))):
-        needed |= _needed_words(part)
-    if options := _listed(rule.get("any")):
-        needed |= frozenset.intersection(*map(_needed_words, options))
-    return frozenset(needed)
+        return True
+    if isinstance(code := rule.get("pattern"), str) and not _spelled_out(code) <= words:
+        return False
+    name = rule.get("matches")
+    util = utils.get(name) if isinstance(utils, dict) and isinstance(name, str) else None
+    parts = (util, *map(rule.get, _RELATIONS), *_listed(rule.get("all")))
+    options = _listed(rule.get("any"))
+    return all(_may_match(part, utils, words) for part in parts) and (
+        not options or any(_may_match(option, utils, words) for option in options)
+    )
+
+
+@lru_cache(maxsize=16_384)
+def _spelled_out(code: str) -> frozenset[str]:
+    return frozenset(word for word in re.findall(r"[\w$]+", code.lower()) if "$" not in word)
 
 
 def _listed(value: object) -> list[object]:

@@ -7,6 +7,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from agnus.wsgi import application
+from workers.memory import settle
 
 
 class OurLogger(Logger):
@@ -36,4 +37,5 @@ class WebServer(BaseApplication):
 
     def load(self) -> Any:
         reverse("schema")  # imports every view now, and not during the first webhook
+        settle()
         return application

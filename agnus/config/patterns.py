@@ -38,7 +38,7 @@ PathPattern = Annotated[str, Field(max_length=300), AfterValidator(_checked)]
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
-    return _compiled(patterns).match_file(path)
+    return bool(patterns) and _compiled(patterns).match_file(path)
 
 
 @lru_cache(maxsize=256)

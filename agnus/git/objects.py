@@ -6,7 +6,8 @@ import threading
 from contextlib import suppress
 
 from agnus.errors import BadInput
-from agnus.git.process import TIMEOUT_SECONDS, Git, GitFailed, deadline, stop
+from agnus.git.process import TIMEOUT_SECONDS, Git, GitFailed, stop
+from agnus.git.watchdog import deadline
 
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 

@@ -4,15 +4,15 @@ import os
 import signal
 import subprocess
 import tempfile
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
 from agnus.diffs import decode
 from agnus.errors import BadInput, TooLarge, TryLater
+from agnus.git.watchdog import deadline, kill
 
 TIMEOUT_SECONDS = 120
 
@@ -123,25 +123,7 @@ class Git:
         return {**variables, **_ENVIRONMENT, **self.environment}
 
 
-@contextmanager
-def deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
-    """Kills the process if the block takes longer, which ends any read that waits on it."""
-    timer = threading.Timer(seconds, _kill, [process])
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-
-
 def stop(process: subprocess.Popen[bytes]) -> None:
-    _kill(process)
+    kill(process)
     with suppress(BrokenPipeError), process:  # closes its pipes and waits for it
         pass
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)

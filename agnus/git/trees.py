@@ -1,8 +1,11 @@
 """The files of a commit."""
 
 import re
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+
+from cachetools import LRUCache
 
 from agnus.diffs import Tree, decode
 from agnus.diffs.text import storable
@@ -10,6 +13,7 @@ from agnus.git.objects import ObjectReader, object_id
 from agnus.git.process import Git
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
+KEPT_CHARACTERS = MAX_FILE_BYTES
 _FOLDER, _REGULAR = b"40000", b"100"
 _BLOB_ROW = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")
 
@@ -28,10 +32,18 @@ class GitTree:
         self._sha = object_id(sha)
         self._entry = re.compile(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(sha) // 2), re.DOTALL)
         self._folders: dict[str, dict[str, tuple[bytes, str]]] = {}
-        self._paths: Sequence[str] | None = None
         self._blobs: Mapping[str, str] | None = None
+        self._texts: LRUCache[str, str] = LRUCache(KEPT_CHARACTERS, getsizeof=len)
+        self._reading = threading.Lock()
 
     def read(self, path: str) -> str | None:
+        # The linters, the patterns and the graph each ask for the same files.
+        with self._reading:
+            if (text := self._texts.get(path)) is None and (text := self._read(path)):
+                self._texts[path] = text
+            return text
+
+    def _read(self, path: str) -> str | None:
         mode, name = _FOLDER, f"{self._sha}^{{tree}}"
         for part in path.split("/"):
             if mode != _FOLDER:
@@ -43,12 +55,7 @@ class GitTree:
         return None if content is None else storable(decode(content))
 
     def paths(self) -> Sequence[str]:
-        if self._paths is None:
-            rows = self._objects.git.text("ls-tree", "-r", "-z", "--full-tree", self._sha)
-            self._paths = tuple(
-                row.partition("\t")[2] for row in rows.split("\0") if row.startswith("100")
-            )
-        return self._paths
+        return tuple(self.blobs())
 
     def blobs(self) -> Mapping[str, str]:
         """The blob id of every regular file, by path."""

@@ -7,6 +7,7 @@ from django.db import connection
 
 from agnus.git.trees import GitTree
 from agnus.models import Repository
+from reviews.graph import recent
 from reviews.graph.languages import language_of
 from reviews.graph.outline import Outline
 from reviews.graph.parsing import VERSION
@@ -37,8 +38,12 @@ class OutlineCache:
         return dict(self.rows.values_list("key", "pk"))
 
     def load(self, keys: Collection[str]) -> Mapping[str, Outline]:
-        rows = self.rows.filter(key__in=keys).values_list("key", "outline")
-        return {key: Outline.from_json(text) for key, text in rows}
+        found = recent.outlines(keys)
+        if missing := [key for key in keys if key not in found]:
+            for key, text in self.rows.filter(key__in=missing).values_list("key", "outline"):
+                found[key] = Outline.from_json(text)
+                recent.keep(key, found[key])
+        return found
 
     def store(self, outlines: Mapping[str, Outline]) -> None:
         # Another review may be storing the same blobs; in one order, the two cannot deadlock.

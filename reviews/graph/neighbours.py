@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from django.db import connection
 from pgvector import Vector as PgVector
 
-from agnus.gateway import Embedder
+from agnus.gateway import Embedder, Vector
 from agnus.jobs.lease import release_connection
 from reviews.graph.edits import Edit
 from reviews.graph.embedding import is_worth_embedding, text_to_embed
 from reviews.graph.excerpts import definition_snippet
 from reviews.graph.indexed import IndexedCodebase
+from reviews.graph.outline import Definition
 from reviews.models import SymbolVector
 from reviews.pipeline.context import Snippet, SnippetKind
 
 MAX_QUERIES = MAX_NEIGHBOURS = 3
+MAX_EMBEDDED = 1
 MIN_COSINE = 0.75
 MAX_LINES = 30
 
@@ -36,11 +38,8 @@ def neighbours_of(
         if (function := code.outline(edit.symbol.path).defined.get(edit.symbol.name))
         and is_worth_embedding(function)
     ][:MAX_QUERIES]
-    vectors = SymbolVector.objects.filter(file__repository=code.repository, model=embedder.name)
-    if not (functions and embedder.enabled and vectors.exists()):
+    if not (functions and embedder.enabled and (queries := _queries(functions, code, embedder))):
         return []
-    release_connection()
-    queries = embedder.embed([text_to_embed(code.lines(path), each) for path, each in functions])
     # Vectors have unit length, so `<#>` gives minus the cosine.
     statement = _NEAREST.format(distances=", ".join(["vector <#> %s::vector"] * len(queries)))
     written = [PgVector(query).to_text() for query in queries]
@@ -58,3 +57,22 @@ def neighbours_of(
         )
         for path, line in nearest
     ]
+
+
+def _queries(
+    functions: Sequence[tuple[str, Definition]], code: IndexedCodebase, embedder: Embedder
+) -> list[Vector]:
+    """Embedding is the dearest step of a review, so an edited function keeps its old vector."""
+    vectors = SymbolVector.objects.filter(file__repository=code.repository, model=embedder.name)
+    files = {file.path: file for file in code.change.diff.files}
+    places = [code.place_before(files[path], function.name) for path, function in functions]
+    rows = vectors.filter(file__in=[place[0] for place in places if place])
+    rows = rows.filter(line__in=[place[1] for place in places if place])
+    stored = {(row.file_id, row.line): list(row.vector) for row in rows}
+    new = [each for each, place in zip(functions, places, strict=True) if place not in stored]
+    queries = [stored[place] for place in places if place in stored]
+    if new and (stored or vectors.exists()):
+        release_connection()
+        texts = [text_to_embed(code.lines(path), each) for path, each in new[:MAX_EMBEDDED]]
+        queries += embedder.embed(texts)
+    return queries

@@ -1,8 +1,8 @@
 """The pipeline: from a change to findings and a verdict."""
 
-from concurrent.futures import ThreadPoolExecutor
 
 from agnus.diffs import Diff
+from agnus.thread_pools import ContextPool
 from reviews.pipeline.agenda import plan_agenda
 from reviews.pipeline.analyse import masked, start_checks
 from reviews.pipeline.arbitrate import Arbitration
@@ -30,8 +30,8 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     """The result, and the diff with its secrets masked."""
     timed, rulebook = Stopwatch(), Rulebook(request.standards)
     with (
-        ThreadPoolExecutor(CHECKS_AT_ONCE) as checkers,
-        ThreadPoolExecutor(CALLS_AT_ONCE) as callers,
+        ContextPool(CHECKS_AT_ONCE) as checkers,
+        ContextPool(CALLS_AT_ONCE) as callers,
     ):
         with timed("analyse"):
             selection = select_files(request.change, request.settings)

@@ -82,7 +82,9 @@ def _celery(arguments: list[str]) -> None:
 
     import workers.tasks  # noqa: F401
     from agnus.celery import app
+    from workers.memory import settle
 
+    settle()
     # With a receiver here, Celery leaves Django's logging as it is.
     setup_logging.connect(lambda **_: None, weak=False)
     app.start(["--quiet", *arguments])
