@@ -2,6 +2,8 @@ import json
 import os
 import signal
 import stat
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import psutil
@@ -31,6 +33,22 @@ def test_restarts_are_bounded(tmp_path):
         with pytest.raises(StackFailure, match="still exits"):
             supervisor.watch()
     assert (tmp_path / "starts").read_text().count("started") == 1 + MAX_RESTARTS
+
+
+@pytest.mark.parametrize("method", ["__set_name__", "__del__"])
+def test_signal_stops_the_stack_where_python_wraps_or_drops_its_exception(method):
+    script = f"""
+import signal
+from workers.stack.supervisor import supervising
+with supervising() as supervisor:
+    class Part:
+        def {method}(*_): signal.raise_signal(signal.SIGTERM)
+    class Whole:
+        part = Part()
+    del Whole.part
+    supervisor.watch()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"Stopping...\n"
 
 
 def test_failed_start_quotes_the_log(tmp_path):

@@ -22,14 +22,22 @@ def say(message: str) -> None:
 class Supervisor:
     def __init__(self, cleanup: ExitStack) -> None:
         self.cleanup = cleanup
+        self.interrupted = False
         self._processes: list[Process] = []
         self._restarts: dict[str, list[float]] = defaultdict(list)
 
     def start(self, process: Process) -> None:
         self._processes.append(self.cleanup.enter_context(process))
 
+    def interrupt(self, *_: object) -> None:
+        """Python may wrap the exception in another, or drop it in a destructor, so it is noted."""
+        self.interrupted = True
+        raise KeyboardInterrupt
+
     def watch(self, until: Callable[[], bool] = lambda: False) -> None:
         while not until():
+            if self.interrupted:
+                raise KeyboardInterrupt
             for process in self._processes:
                 if process.exit_code is not None:
                     self._restart(process)
@@ -61,13 +69,16 @@ def supervising() -> Iterator[Supervisor]:
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         signals.append(signal.SIGHUP)
     with ExitStack() as cleanup:
+        supervisor = Supervisor(cleanup)
         for number in signals:
-            previous = signal.signal(number, signal.default_int_handler)
+            previous = signal.signal(number, supervisor.interrupt)
             cleanup.callback(signal.signal, number, previous)
         cleanup.callback(_end_strays)
         try:
-            yield Supervisor(cleanup)
-        except KeyboardInterrupt:
+            yield supervisor
+        except BaseException:
+            if not supervisor.interrupted:
+                raise
             with suppress(OSError):  # after SIGHUP there is no terminal to write to
                 say("Stopping...")
         finally:
