@@ -21,7 +21,8 @@ from workers.stack.ports import LOOPBACK, claimable_port
 from workers.stack.postgres import Postgres
 from workers.stack.programs import DATABASE_AND_QUEUE
 
-SANDBOX = ["--ro-bind", "/", "/", "--dev", "/dev", "--unshare-user", "--unshare-pid"]
+SANDBOX = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
+SANDBOX += ["--unshare-user", "--unshare-pid"]
 
 
 def can_isolate():
@@ -102,7 +103,7 @@ class Containers(ExitStack):
         user, group = image_instruction("USER")[0].split(":")
         [volume] = self.services[name]["volumes"]
         (source := self._folder / volume["source"]).mkdir(exist_ok=True)
-        options = [*SANDBOX, "--proc", "/proc", "--as-pid-1", "--die-with-parent"]
+        options = [*SANDBOX, "--as-pid-1", "--die-with-parent"]
         options += ["--uid", user, "--gid", group, "--bind", self.tmp(name), "/tmp"]
         parent = Path(volume["target"]).parent
         options += ["--tmpfs", parent, "--bind", source, volume["target"]]

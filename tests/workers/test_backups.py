@@ -4,6 +4,7 @@ import io
 import json
 import os
 import stat
+import subprocess
 from zipfile import ZipFile
 
 import psycopg
@@ -18,10 +19,12 @@ from agnus.shared_secrets import check_secrets
 from tests.support.command import agnus
 from tests.support.databases import address, empty_database, sql
 from tests.support.servers import cached_programs
+from tests.support.stack import AGNUS
 from workers.backups.archive import DUMP, MANIFEST, MAX_SIDE_BYTES, opened
 from workers.backups.home_files import staged
 from workers.backups.restoring import restore
 from workers.backups.saving import back_up, replacing
+from workers.database import holding_schema
 from workers.stack.programs import DATABASE_AND_QUEUE
 
 __all__ = ["empty_database"]
@@ -149,6 +152,19 @@ def test_a_failed_backup_leaves_the_last_one(good, empty_database, postgres_serv
     with pytest.raises(BadInput, match="permission denied"), replacing(home / "nightly") as file:
         back_up(empty_database, file)
     assert [path.read_bytes() for path in home.iterdir()] == [good]
+
+
+def test_a_backup_waits_for_a_migration_and_fails_if_it_is_stopped(empty_database, home):
+    command, env = [AGNUS, "backup", home / "file"], os.environ | {"DATABASE_URL": empty_database}
+    with (
+        holding_schema(empty_database),
+        subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as backup,
+    ):
+        said = backup.stderr.readline()
+        backup.terminate()
+        backup.communicate()
+    assert said.startswith("Waiting for another migration")
+    assert (backup.returncode, list(home.iterdir())) == (3, [])
 
 
 @pytest.mark.parametrize(("name", "cause"), [(".", "no ordinary file"), ("a/b", "No such file")])
