@@ -47,17 +47,21 @@ def catch_up(lease: Lease) -> str:
         if spent[quota] >= allowed or unanswered[quota] >= MAX_UNANSWERED:
             continue
         lease.confirm()
-        place.tried_at = timezone.now()
-        place.save()  # first, so that whatever goes wrong, the next turn is another's
+        tried_before = place.tried_at
+        _note_try(place, timezone.now())  # first: whatever goes wrong, the next turn is another's
         with connection.open() as forge:
             try:
                 queued += _check(place, forge, allowed - spent[quota])
                 checked += 1
+            except RateLimited as error:
+                logger.info("Catching up on %s has to wait: %s", connection, error)
+                if forge.calls <= 1:  # one that used up the limit itself would do so at every run
+                    _note_try(place, tried_before)
+                spent[quota] = allowed
             except (ForgeRefused, TryLater) as error:
                 logger.warning("Could not catch up on %s: %s", place.repository, error)
                 unreadable += 1
                 unanswered[quota] += isinstance(error, TryLater)
-                spent[quota] += allowed if isinstance(error, RateLimited) else 0
             spent[quota] += forge.calls
     return (
         f"Checked {checked} of {len(turns)} repositories, and queued {queued} review(s)."
@@ -91,6 +95,11 @@ def _in_turn() -> list[tuple[Connection, CatchUp]]:
 
 def _start(repository: Repository, at: datetime) -> CatchUp:
     return CatchUp(repository=repository, watched_since=at, read_until=at - OVERLAP, tried_at=at)
+
+
+def _note_try(place: CatchUp, at: datetime) -> None:
+    place.tried_at = at
+    place.save()
 
 
 def _quota_of(connection: Connection) -> str:

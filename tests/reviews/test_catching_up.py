@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from datetime import timedelta
 
@@ -26,8 +27,8 @@ def catch_up(service):
     return job.outcome
 
 
-def calls_to(github, route):
-    return [call.path for call in github.requests if call.route == "/repos/{owner}/{repo}" + route]
+def calls_to(github, pattern):
+    return [call.path for call in github.requests if re.search(f"{pattern}$", call.path)]
 
 
 def opened_long_ago(repository):
@@ -108,6 +109,14 @@ def test_repositories_share_the_calls_in_turn_and_a_broken_one_stops_nothing(
     assert f"/repos/{quiet.name}/pulls" not in calls_to(github, "/pulls")
 
 
+def test_a_rate_limit_ends_the_run_and_costs_no_turn(service, github):
+    limited, _ = (service.connect(github.create_repository()) for _ in range(2))
+    github.faults.secondary_limit("GET", "/pulls$")
+    assert "Checked 0 of 2" in catch_up(service)
+    assert calls_to(github, "/pulls") == [f"/repos/{limited.name}/pulls"]
+    assert CatchUp.objects.get().tried_at < Connection.objects.latest("created_at").created_at
+
+
 def test_a_long_list_is_taken_up_where_the_calls_ran_out(service, github, monkeypatch):
     old = [opened_long_ago(service.repository) for _ in range(3)]
     old[-1].push(FIXED)
@@ -118,4 +127,4 @@ def test_a_long_list_is_taken_up_where_the_calls_ran_out(service, github, monkey
     github.largest_page = 2
     monkeypatch.setenv("AGNUS_CATCH_UP_CALLS", "2")
     assert ["queued 1" in catch_up(service) for _ in old] == [False, False, True]
-    assert len(calls_to(github, "/commits/{ref}")) == 3
+    assert len(calls_to(github, "/commits/.*")) == 3
