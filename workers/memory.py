@@ -1,12 +1,17 @@
-"""Keeps Python's garbage collector from walking the program itself during every review."""
+"""Memory settings for a process that runs for weeks, on dozens of threads."""
 
+import ctypes
 import gc
 
-# By default it starts after 700 new objects, and one parsed file makes thousands.
+# By default the collector starts after 700 new objects, and one parsed file makes thousands.
 COLLECT_AFTER_OBJECTS = 50_000
+_M_ARENA_MAX = -8
 
 
 def settle() -> None:
-    """Call once the imports are done."""
-    gc.freeze()
+    """Call once the imports are done, and before any thread starts."""
+    gc.freeze()  # or each full collection would walk the program itself
     gc.set_threshold(COLLECT_AFTER_OBJECTS, 5, 5)
+    # Glibc gives threads their own heaps, and what one frees the others cannot use.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 2)

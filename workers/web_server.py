@@ -24,6 +24,7 @@ class WebServer(BaseApplication):
             "workers": processes,
             "worker_class": "gthread",
             "threads": 8,
+            "preload_app": True,  # so that the processes share its memory
             "graceful_timeout": 5,
             "logger_class": OurLogger,
             "control_socket_disable": True,

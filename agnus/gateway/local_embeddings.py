@@ -13,7 +13,6 @@ from agnus.gateway.model_files import ModelFiles, on_disk
 from agnus.gateway.values import EmbeddingFailed, Vector
 
 MAX_TOKENS = 256
-BATCH = 8
 # Each run takes one core and its own working memory; further callers wait their turn.
 RUNS_AT_ONCE = min(4, os.cpu_count() or 1)
 
@@ -40,28 +39,20 @@ class LocalModel:
         self._turns = threading.Semaphore(RUNS_AT_ONCE)
 
     def vectors(self, texts: Sequence[str]) -> list[Vector]:
-        by_length = sorted(texts, key=len)  # so that little of a batch is padding
-        found: dict[str, Vector] = {}
-        for start in range(0, len(texts), BATCH):
-            batch = by_length[start : start + BATCH]
-            try:
-                with self._turns:
-                    found.update(zip(batch, self._run(batch), strict=True))
-            except Exception as error:  # the libraries' errors share no narrower class
-                raise EmbeddingFailed(f"The embedding model failed: {error}") from error
-        return [found[text] for text in texts]
+        # One at a time: on a single thread a batch is no faster, and its padding is wasted work.
+        try:
+            return [self._vector(text) for text in texts]
+        except Exception as error:  # the libraries' errors share no narrower class
+            raise EmbeddingFailed(f"The embedding model failed: {error}") from error
 
-    def _run(self, texts: Sequence[str]) -> list[Vector]:
-        rows = [self._tokenizer.encode(text).ids for text in texts]
-        ids = np.zeros((len(rows), max(map(len, rows))), dtype=np.int64)
-        mask = np.zeros_like(ids)
-        for index, row in enumerate(rows):
-            ids[index, : len(row)], mask[index, : len(row)] = row, 1
-        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: given[name] for name in self._inputs})[0]
-        if output.ndim == 3:  # a vector for each token: their sum points where their mean does
-            output = (output * mask[:, :, None]).sum(axis=1)
-        return list(output.tolist())
+    def _vector(self, text: str) -> Vector:
+        with self._turns:
+            ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+            mask, types = np.ones_like(ids), np.zeros_like(ids)
+            given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
+            output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        # With a vector for each token, their sum points where their mean does.
+        return list((output.sum(axis=0) if output.ndim == 2 else output).tolist())
 
 
 def loaded(settings: EmbeddingSettings) -> LocalModel:

@@ -1,6 +1,5 @@
 """Outlines in PostgreSQL, by repository and blob."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from django.db import connection
@@ -13,9 +12,11 @@ from reviews.graph.outline import Outline
 from reviews.graph.parsing import VERSION
 from reviews.models import ParsedFile
 
+# One search of the index for each name, so that no row's long list of names has to be read.
 _NAMING = """
-    SELECT key, ARRAY(SELECT name FROM unnest(names) AS name WHERE name = ANY(%(names)s::text[]))
-    FROM reviews_parsedfile WHERE repository_id = %(repository)s AND names && %(names)s::text[]
+    SELECT name, ARRAY(
+        SELECT key FROM reviews_parsedfile WHERE repository_id = %s AND names @> ARRAY[name]
+    ) FROM unnest(%s::text[]) AS name
 """
 
 
@@ -57,10 +58,6 @@ class OutlineCache:
 
     def naming(self, names: Collection[str]) -> Mapping[str, list[str]]:
         """For each name, the keys of the files that hold it."""
-        keys = defaultdict(list)
         with connection.cursor() as cursor:
-            cursor.execute(_NAMING, {"names": list(names), "repository": self.repository.pk})
-            for key, held in cursor.fetchall():
-                for name in held:
-                    keys[name].append(key)
-        return keys
+            cursor.execute(_NAMING, [self.repository.pk, list(names)])
+            return dict(cursor.fetchall())

@@ -51,7 +51,8 @@ def worker(
     # Celery's warning to root is about pickle, which it never accepts here.
     os.environ["C_FORCE_ROOT"] = "1"
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    threading.Thread(target=_prepare_embeddings, daemon=True).start()
+    _load_tasks()
+    threading.Thread(target=_prepare_models, daemon=True).start()
     threading.Thread(target=watch_mirrors, daemon=True).start()
     threads = f"--concurrency={settings.WORKER_THREADS}"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -61,17 +62,29 @@ def worker(
 def scheduler() -> None:
     """Start scheduled jobs, and dispatch again those that were dropped."""
     _start()
+    _load_tasks()
     _celery(["beat", "--scheduler", "workers.schedule:InProcessScheduler"])
 
 
-def _prepare_embeddings() -> None:
-    """A review never waits for a download, so each worker's machine needs the model beforehand."""
+def _load_tasks() -> None:
+    import workers.tasks  # noqa: F401
+    from workers.memory import settle
+
+    settle()
+
+
+def _prepare_models() -> None:
+    """So that no review waits for the client's slow import, or for the embedding model."""
     from agnus.config import load_operator_config
     from agnus.gateway import EmbeddingFailed, Gateway
 
     gateway = Gateway(load_operator_config())
+    if not gateway.configured:
+        return
+    import agnus.gateway.transport  # noqa: F401
+
     try:
-        if gateway.configured and gateway.embedder.enabled:
+        if gateway.embedder.enabled:
             gateway.embedder.prepare()
     except EmbeddingFailed as failure:
         logging.getLogger(__name__).warning("Reviews go on without embeddings: %s", failure)
@@ -80,11 +93,8 @@ def _prepare_embeddings() -> None:
 def _celery(arguments: list[str]) -> None:
     from celery.signals import setup_logging
 
-    import workers.tasks  # noqa: F401
     from agnus.celery import app
-    from workers.memory import settle
 
-    settle()
     # With a receiver here, Celery leaves Django's logging as it is.
     setup_logging.connect(lambda **_: None, weak=False)
     app.start(["--quiet", *arguments])
