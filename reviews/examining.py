@@ -5,7 +5,6 @@ from dataclasses import replace
 from agnus.config import OperatorConfig, ReviewSettings, load_operator_config, repository_settings
 from agnus.diffs import Change, TextTree, Tree, change_from_diff, format_diff, parse_diff
 from agnus.errors import BadInput, RateLimited
-from agnus.forges.protocol import Forge
 from agnus.forges.values import RemotePull
 from agnus.gateway import Gateway
 from agnus.jobs import Lease
@@ -34,16 +33,9 @@ MAX_WAITS_FOR_MODEL = 3
 
 
 def examine_pull(
-    lease: Lease, learning: Learning, review: Review, forge: Forge, remote: RemotePull
+    lease: Lease, learning: Learning, review: Review, remote: RemotePull, base_tip: str
 ) -> None:
-    repository, mirror = review.repository, mirror_of(review.repository)
-    release_connection()
-    base_tip = mirror.fetch(
-        forge.remote(repository.name),
-        number=remote.number,
-        head_sha=remote.head_sha,
-        base_ref=remote.base_ref,
-    )
+    mirror = mirror_of(review.repository)
     # A merged pull request is part of its base branch, and would show no change against the tip.
     base = remote.base_sha if remote.merged else base_tip
     review.base_sha = base

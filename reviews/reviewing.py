@@ -14,6 +14,7 @@ from agnus.models import Mode
 from reviews.analysers.secrets import mask_secrets
 from reviews.dismissing import with_dismissals
 from reviews.examining import examine_pull, examine_submission
+from reviews.fetching import fetching
 from reviews.learning import Learning
 from reviews.looping.pulls import follow_pull
 from reviews.looping.rounds import end_round
@@ -83,11 +84,12 @@ def _review_pull(lease: Lease, learning: Learning, review: Review, pull: PullReq
     pull.repository = review.repository
     with review.repository.connection.open() as forge:
         if not review.stored_result:
-            remote = _current(lease, review, pull, forge)
-            _refuse_repeat(review, pull)
-            if review.repository.posts and not review.dry_run:
-                show_pending(review, forge)
-            examine_pull(lease, learning, review, forge, remote)
+            with fetching(review, pull.number, forge) as base_tip:
+                remote = _current(lease, review, pull, forge)
+                _refuse_repeat(review, pull)
+                if review.repository.posts and not review.dry_run:
+                    show_pending(review, forge)
+                examine_pull(lease, learning, review, remote, base_tip())
         if review.dry_run:
             return _recorded(review)
 

@@ -1,0 +1,38 @@
+"""Bringing a pull request's code into this worker's mirror."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from agnus.errors import TryLater
+from agnus.forges.protocol import Forge
+from agnus.jobs.lease import release_connection
+from agnus.thread_pools import ContextPool
+from reviews.mirrors import mirror_of
+from reviews.models import Review
+
+
+@contextmanager
+def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[], str]]:
+    """Fetches the head that the webhook named, while the block asks the forge if it is current.
+
+    The function waits for the review's head, and returns the tip of its base branch.
+    """
+    mirror, remote = mirror_of(review.repository), forge.remote(review.repository.name)
+
+    def fetch() -> str:
+        return mirror.fetch(
+            remote, number=number, head_sha=review.head_sha, base_ref=review.base_ref
+        )
+
+    with mirror.in_use(), ContextPool(1) as aside:
+        # A review that was asked for learns its head only from the forge.
+        early = None if review.requested else aside.submit(fetch)
+
+        def base_tip() -> str:
+            release_connection()
+            with suppress(TryLater):  # the ref may have lagged behind the webhook
+                if early:
+                    return early.result()
+            return fetch()
+
+        yield base_tip
