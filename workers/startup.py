@@ -3,7 +3,6 @@
 import os
 import secrets
 import time
-from pathlib import Path
 
 import django
 import psycopg
@@ -46,10 +45,6 @@ def join_installation() -> None:
         raise BadInput("The database needs migrating. Run `agnus migrate`, or restart `agnus up`.")
     check_secrets()
     disconnect()
-    if path := setting("AGNUS_HEARTBEAT_FILE"):
-        from workers.heartbeat import keep_touching
-
-        keep_touching(Path(path).absolute())
 
 
 def wait_for_migration() -> None:

@@ -2,7 +2,6 @@
 
 import io
 import sys
-import traceback
 
 import typer
 
@@ -46,11 +45,11 @@ for command in (
     accounts.password,
     backup.backup,
     backup.restore,
+    erase.erase,
+    evaluate.evaluate,
+    export.export_history,
 ):
     app.command()(command)
-app.command()(erase.erase)
-app.command()(evaluate.evaluate)
-app.command()(export.export_history)
 app.add_typer(accounts.keys, name="key")
 app.add_typer(config.config, name="config")
 app.add_typer(rules.rules, name="rules")
@@ -66,7 +65,7 @@ def main() -> None:
     except (BadInput, TryLater) as error:
         print(f"agnus: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT if isinstance(error, BadInput) else review.INCOMPLETE)
-    except Exception:  # noqa: BLE001
+    except Exception as error:  # noqa: BLE001
         # Python's own exit code for a crash is 1, which here is the verdict `fail`.
-        traceback.print_exc()
+        sys.excepthook(type(error), error, error.__traceback__)
         sys.exit(review.INCOMPLETE)

@@ -4,21 +4,12 @@ import logging
 import os
 import threading
 import warnings
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from agnus.errors import BadInput
-
-
-def migrate() -> None:
-    """Bring the database up to date, and make the first admin user."""
-    from workers.logs import log_everything
-    from workers.startup import prepare_database
-
-    log_everything()
-    password = prepare_database()
-    print(f"Sign in as admin with the password {password}" if password else "Up to date.")
 
 
 def web(
@@ -102,7 +93,7 @@ def _celery(arguments: list[str]) -> None:
 
 def _start(*, with_warnings: bool = False) -> None:
     from agnus.config import load_operator_config
-    from agnus.environment import home
+    from agnus.environment import home, setting
     from workers.logs import log_everything
     from workers.startup import disconnect, join_installation
 
@@ -115,6 +106,10 @@ def _start(*, with_warnings: bool = False) -> None:
 
     record_policy(operator.compliance)
     disconnect()
+    if heartbeat := setting("AGNUS_HEARTBEAT_FILE"):
+        from workers.heartbeat import keep_touching
+
+        keep_touching(Path(heartbeat).absolute())
     # Celery puts the working directory on the import path, so it must not be anyone's checkout.
     if config := os.environ.get("AGNUS_CONFIG"):
         os.environ["AGNUS_CONFIG"] = os.path.abspath(os.path.expanduser(config))  # noqa: PTH100, PTH111
