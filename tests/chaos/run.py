@@ -42,7 +42,7 @@ _STARTED_TWICE = "SELECT 'job #' || job FROM starts WHERE was <> 'queued'"
 # Every period is longer than a minute, and begins on one.
 _SCHEDULED_TWICE = """
     SELECT name FROM agnus_job WHERE arguments = '{}' AND key <> ''
-    GROUP BY name, date_trunc('minute', created_at - interval '5 seconds') HAVING count(*) > 1"""
+    GROUP BY name, date_trunc('minute', created_at) HAVING count(*) > 1"""
 
 
 @dataclass(frozen=True, kw_only=True)
