@@ -14,8 +14,8 @@ from agnus.api.access import RepositoryName, key_of
 from agnus.api.pages import page_of
 from agnus.diffs import parse_diff
 from agnus.diffs.paths import MAX_PATH_LENGTH
+from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.errors import TooLarge
-from agnus.git.trees import MAX_FILE_BYTES
 from agnus.models import Role
 from reviews.models import Review
 from reviews.report import ReviewOutline, ReviewReport

@@ -10,6 +10,7 @@ from textwrap import dedent
 from ast_grep_py import SgNode
 
 from agnus.diffs import Change, FileDiff, FileKind, Line
+from agnus.diffs.sizes import too_large_after, too_large_to_parse
 from agnus.diffs.text import storable
 from rules.languages import applies, grammar_of
 from rules.queries import BadQuery, Query, parse, query_for, words_in
@@ -62,6 +63,8 @@ def check_patterns(
             continue
         if not (fitting := [each for each in checks if applies(each[0].content.language, grammar)]):
             continue
+        if too_large_after(file, change):
+            continue
         edit = _Edit(file, change, grammar)
         for standard, query in fitting:
             if query.may_match(edit.words) and standard.content.covers(file.path):
@@ -83,7 +86,7 @@ class _Code:
 
     @cached_property
     def _root(self) -> SgNode:
-        return parse(storable(self.text), self.grammar)
+        return parse("" if too_large_to_parse(self.text) else storable(self.text), self.grammar)
 
     def find(self, query: Query) -> dict[Match, SgNode]:
         try:
@@ -104,7 +107,7 @@ class _Edit:
     def __init__(self, file: FileDiff, change: Change, grammar: str) -> None:
         after = change.after.read(file.path)
         before = change.before.read(file.old_path) if file.old_path else ""
-        if after is None or before is None:
+        if after is None or before is None or too_large_to_parse(before):
             self._new = list(_pieces(file, "new", grammar))
             self._old = list(_pieces(file, "old", grammar))
         else:

@@ -17,10 +17,10 @@ from agnus.config.yaml_reader import read_yaml
 from agnus.diffs import parse_diff
 from agnus.diffs.parsing import MAX_DIFF_BYTES, MAX_DIFF_LINES
 from agnus.diffs.paths import MAX_PATH_LENGTH
+from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.diffs.trees import TextTree
 from agnus.errors import BadInput, TooLarge
 from agnus.forges.protocol import ForgeRefused
-from agnus.git.trees import MAX_FILE_BYTES
 from feedback.calibration import rows
 from feedback.corrections import intake
 from feedback.models import Correction

@@ -7,6 +7,7 @@ from itertools import product
 from agnus.diffs.change import Change
 from agnus.diffs.paths import stays_inside
 from agnus.diffs.sections import EMPTY_BLOBS
+from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.diffs.text import BOM, split_lines, storable
 from agnus.diffs.trees import OverlayTree
 from agnus.diffs.values import Diff, FileDiff, FileKind
@@ -35,8 +36,9 @@ def change_from_diff(diff: Diff, read: Read = lambda path: None) -> Change:
     )
 
 
-def _text(lines: Sequence[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+def _text(lines: Sequence[str]) -> str | None:
+    text = "".join(f"{line}\n" for line in lines)
+    return text if len(text) <= MAX_FILE_BYTES else None
 
 
 def _both_sides(file: FileDiff, read: Read) -> tuple[list[str], list[str]] | None:

@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from cachetools import LRUCache
 
 from agnus.diffs import Tree, decode
+from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.diffs.text import storable
 from agnus.git.objects import ObjectReader, object_id
 from agnus.git.process import Git
 
-MAX_FILE_BYTES = 2 * 1024 * 1024
 KEPT_CHARACTERS = MAX_FILE_BYTES
 _FOLDER, _REGULAR = b"40000", b"100"
 _BLOB_ROW = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from agnus.diffs import Change, Tree, decode
 from agnus.diffs.paths import stays_inside
+from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.diffs.text import storable
 from agnus.errors import BadInput
 from agnus.git.changes import diff_between, open_change
 from agnus.git.log import Commit, commits_touching
 from agnus.git.process import Git, GitFailed
 from agnus.git.snapshot import snapshot
-from agnus.git.trees import MAX_FILE_BYTES, open_tree
+from agnus.git.trees import open_tree
 
 _MAIN_BRANCHES = (
     "refs/remotes/origin/HEAD",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agnus.diffs import Change, FileDiff, FileKind
+from agnus.diffs.sizes import too_large_after, too_large_to_parse
 from agnus.vocabulary import Category, Severity
 from reviews.analysers.analysis import Analysis
 from reviews.analysers.baseline import Sighting, introduced, sightings
@@ -63,15 +64,17 @@ def _modules(
         if not file.hunks and linter.applies_to(file.old_path or file.path):
             continue
         if not file.deleted:
-            if (text := change.after.read(file.path)) is None:
-                unchecked[file.path] = "its whole text is not at hand"
+            text, reason = change.after.read(file.path), too_large_after(file, change)
+            if reason or text is None:
+                unchecked[file.path] = reason or "its whole text is not at hand"
                 continue
             module = Module(path=file.path, text=text)
             if reason := linter.cannot_read(module):
                 unchecked[file.path] = reason
                 continue
             new_modules[file.path] = module
-        if file.old_path and (text := change.before.read(file.old_path)) is not None:
+        text = change.before.read(file.old_path) if file.old_path else None
+        if text is not None and not too_large_to_parse(text):
             old_modules[file.path] = Module(path=file.path, text=text)
     return old_modules, new_modules, unchecked
 

@@ -5,9 +5,11 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -22,6 +24,21 @@ _ENVIRONMENT = {
     "NO_COLOR": "1",
     "PYTHONSAFEPATH": "1",  # `python -m` would otherwise import from the working folder
 }
+_abandoned: ContextVar[threading.Event] = ContextVar("abandoned")
+
+
+@contextmanager
+def stopping_tools() -> Iterator[None]:
+    """Leaving it stops the tools that were started inside, on any thread that has its context.
+
+    Ctrl-C reaches neither a tool, which has a process group of its own, nor the thread that waits.
+    """
+    token = _abandoned.set(left := threading.Event())
+    try:
+        yield
+    finally:
+        left.set()
+        _abandoned.reset(token)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +70,8 @@ class Tool:
             raise AnalyserFailed(f"{self.name} could not run: {error.strerror}.") from error
 
     def check_time(self) -> None:
+        if (abandoned := _abandoned.get(None)) and abandoned.is_set():
+            raise AnalyserFailed(f"{self.name} was stopped with its review.")
         if time.monotonic() - self.started > self.timeout:
             raise AnalyserFailed(f"{self.name} was stopped; its limit is {self.timeout:g} s.")
 
@@ -79,13 +98,18 @@ class Tool:
             return Output(status=process.returncode, text=_read(text), errors=_read(errors))
 
     def _wait(self, process: subprocess.Popen[bytes], *outputs: IO[bytes]) -> None:
+        # `process.wait(timeout)` sleeps in steps, and would notice a quick tool's end late.
+        waiter = threading.Thread(target=process.wait, daemon=True)
         try:
-            while process.returncode is None:
-                self.check_time()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
+            waiter.start()
+            while True:
+                waiter.join(_POLL_SECONDS)
+                ended = not waiter.is_alive()
                 if sum(os.fstat(file.fileno()).st_size for file in outputs) > MAX_OUTPUT_BYTES:
                     raise AnalyserFailed(f"{self.name} printed over {MAX_OUTPUT_BYTES >> 20} MB.")
+                if ended:
+                    return
+                self.check_time()
         finally:
             # Also after a clean exit, which can leave children behind.
             with suppress(ProcessLookupError, PermissionError):

@@ -1,11 +1,9 @@
 """One run of ruff over many texts."""
 
 import json
-import os
 import re
-import subprocess
-import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -14,10 +12,12 @@ from typing import Any
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from reviews.analysers.analysis import AnalyserFailed
+from reviews.analysers.process import Output, Tool
 from reviews.analysers.ruff_rules import default_codes
 from reviews.analysers.violations import SYNTAX_ERROR, Module, Violation
 
 TIMEOUT_SECONDS = 60
+MAX_FIXED_CHARACTERS = 1000  # each fix holds a copy of the lines that it replaces
 _OPTIONS = (
     "check --isolated --no-cache --no-respect-gitignore --exit-zero --output-format=json "
     "--target-version=py315"
@@ -34,15 +34,13 @@ def run_ruff(
         return []
     rules = [f"--select={','.join([*default_codes(ignore), *extend_select])}"]
     rules += [f"--ignore={code}" for code in ignore]
-    try:
-        with tempfile.TemporaryDirectory(prefix="agnus-ruff-") as folder:
-            for index, module in enumerate(modules):
-                _write(module, Path(folder, f"m{index}"))
-            reports = json.loads(_run(rules, folder))
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        raise AnalyserFailed(f"ruff did not finish ({type(error).__name__}).") from error
+    tool = Tool(name="ruff", timeout=TIMEOUT_SECONDS)
+    with tool.folder() as folder:
+        for index, module in enumerate(modules):
+            _write(module, folder / f"m{index}")
+        output = tool.run([_program(), *_OPTIONS.split(), *rules, "."], folder)
     violations: list[list[Violation]] = [[] for _ in modules]
-    for report in reports:
+    for report in _reports(output):
         index = int(Path(report["filename"]).parent.name.removeprefix("m"))
         violations[index].append(_violation(report, modules[index]))
     return [sorted(found, key=lambda violation: violation.line) for found in violations]
@@ -57,20 +55,16 @@ def _write(module: Module, folder: Path) -> None:
     (folder / name.replace(".pyw", ".py")).write_bytes(module.encoded())
 
 
-def _run(rules: Sequence[str], folder: str) -> bytes:
-    done = subprocess.run(
-        [_program(), *_OPTIONS.split(), *rules, "."],
-        cwd=folder,
-        env={name: value for name, value in os.environ.items() if not name.startswith("RUFF_")},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=TIMEOUT_SECONDS,
-    )
-    if done.returncode:
-        reason = " ".join(done.stderr.decode(errors="replace").split())
-        reason = re.sub(r"invalid value '[^']*,", "invalid value '", reason)
-        raise AnalyserFailed(f"ruff exited with {done.returncode}: {reason[:300]}")
-    return done.stdout
+def _reports(output: Output) -> list[dict[str, Any]]:
+    if output.status:
+        # Ruff quotes the whole list of selected codes, of which the repository wrote the last.
+        errors = re.sub(r"invalid value '[^']*,", "invalid value '", output.errors)
+        gist = replace(output, errors=errors).gist
+        raise AnalyserFailed(f"ruff exited with {output.status}: {gist}")
+    try:
+        return list(json.loads(output.text))
+    except ValueError as error:
+        raise AnalyserFailed(f"ruff gave no report: {output.gist}") from error
 
 
 def _violation(report: dict[str, Any], module: Module) -> Violation:
@@ -93,6 +87,8 @@ def _violation(report: dict[str, Any], module: Module) -> Violation:
 def _fixed(module: Module, first: int, last: int, edits: list[dict[str, Any]]) -> str | None:
     """The flagged lines after ruff's edits, unless those reach other lines."""
     lines = module.lines[first - 1 : last]
+    if sum(map(len, lines)) > MAX_FIXED_CHARACTERS:
+        return None
     text = "\n".join(lines)
     if "\r" in text or module.line_at(last) != last:
         return None

@@ -1,6 +1,7 @@
 """Stage 1: the deterministic checks, side by side."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +19,7 @@ from reviews.pipeline.rulebook import Rulebook
 from reviews.pipeline.selection import Selection, Skip
 
 MODEL_WAITS_SECONDS = 2
+MAX_OF_A_KIND_ON_A_LINE = 10
 
 
 def _analysers(request: Request, rulebook: Rulebook) -> dict[str, Callable[[Change], Analysis]]:
@@ -53,12 +55,22 @@ class Checks:
             except AnalyserFailed as error:
                 runs.append(AnalyserRun(name=name, error=self.scan.mask(str(error))))
                 continue
-            findings += analysis.findings
+            findings += _thinned(analysis.findings)
             unchecked = tuple(FileNote(path=path, reason=why) for path, why in analysis.unchecked)
             runs.append(
                 AnalyserRun(name=name, findings=len(analysis.findings), unchecked=unchecked)
             )
         return findings, tuple(runs)
+
+
+def _thinned(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Each finding stores its line, so a line full of them would cost its length squared."""
+    seen: Counter[tuple[object, ...]] = Counter()
+    for finding in findings:
+        kind = finding.file, finding.line, finding.rule_id, finding.severity
+        seen[kind] += 1
+        if seen[kind] <= MAX_OF_A_KIND_ON_A_LINE:
+            yield finding
 
 
 def start_checks(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from agnus.diffs import Change, FileDiff, Tree, split_lines
+from agnus.diffs.sizes import MAX_LINE_CHARACTERS
 from reviews.pipeline.marks import MarkedFile, mark_lines, origin
 
 
@@ -36,7 +37,9 @@ class Listing:
         return first in self._hunk_of and self._hunk_of[first] == self._hunk_of.get(last)
 
     def code(self, first: int, last: int) -> str:
-        return "\n".join(self.lines.get(number, "") for number in range(first, last + 1))
+        """With overlong lines clipped, since each finding keeps its own copy."""
+        numbers = range(first, last + 1)
+        return "\n".join(self.lines.get(number, "")[:MAX_LINE_CHARACTERS] for number in numbers)
 
     def lines_like(self, code: str) -> list[int]:
         """Where the first line of `code` stands."""
@@ -50,7 +53,7 @@ class Listing:
     def numbers_by_text(self) -> dict[str, list[int]]:
         numbers = defaultdict(list)
         for number, text in self.lines.items():
-            numbers[normalised(text)].append(number)
+            numbers[normalised(text[:MAX_LINE_CHARACTERS])].append(number)
         return numbers
 
 

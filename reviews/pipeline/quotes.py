@@ -65,13 +65,15 @@ class Quotes:
 
 def at_its_quote(finding: Finding, listing: Listing) -> Finding:
     """Moves an anchored finding: models miscount lines more often than they misquote them."""
-    fragments = _fragments(finding)
-    flagged = _bare(listing.code(finding.line, finding.last_line))
-    if not fragments or any(fragment in flagged for fragment in fragments):
+    if not (fragments := _fragments(finding)):
         return finding
-    nearby = range(finding.line - NEARBY_LINES, finding.line + NEARBY_LINES + 1)
+    flagged = _bare(finding.code)
+    if any(fragment in flagged for fragment in fragments):
+        return finding
+    numbers = range(finding.line - NEARBY_LINES, finding.line + NEARBY_LINES + 1)
+    nearby = {n: _bare(listing.code(n, n)) for n in numbers}
     for fragment in fragments:
-        lines = [n for n in nearby if fragment in _bare(listing.lines.get(n, ""))]
+        lines = [n for n, code in nearby.items() if fragment in code]
         # A quote of unchanged code may be the background to a finding that is rightly placed.
         lines = [
             n for n in lines if listing.shows(n, n) or not listing.shows(finding.line, finding.line)

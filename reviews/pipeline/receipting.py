@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from agnus.plurals import counted
 from reviews.pipeline.agenda import Agenda
 from reviews.pipeline.ask import Opinion
 from reviews.pipeline.prompting import Briefing
@@ -30,7 +31,7 @@ def write_receipt(
     snippets = [*briefing.history, *briefing.related] if briefing else []
     gaps = [f"{run.name} failed: {run.error}" for run in runs if run.error]
     gaps += [
-        f"The model did not review {count} file{'s' * (count > 1)}. {why}"
+        f"The model did not review {counted(count, 'file')}. {why}"
         for why, count in Counter(missed.values()).items()
     ]
     return Receipt(

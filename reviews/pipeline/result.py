@@ -5,6 +5,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from agnus.gateway import Attempt
+from agnus.plurals import counted
 from agnus.vocabulary import DataTag
 from reviews.pipeline.classify import Classification
 from reviews.pipeline.coverage import Coverage
@@ -96,8 +97,8 @@ class Result:
     def headline(self) -> str:
         blockers = sum(finding.blocks for finding in self.findings)
         others = sum(not finding.dismissed_by for finding in self.findings) - blockers
-        counts = [_count(blockers, "blocking finding"), _count(others, "suggestion")]
-        found = " and ".join(filter(None, counts))
+        counts = {"blocking finding": blockers, "suggestion": others}
+        found = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
         if self.receipt.gaps:
             return f"Review incomplete, with {found} so far" if found else "Review incomplete"
         nothing = "No open findings" if self.findings else "No findings"
@@ -107,7 +108,3 @@ class Result:
     @property
     def summary(self) -> str:
         return " ".join(filter(None, [f"{self.headline}.", *self.receipt.gaps, self.overview]))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' if number > 1 else ''}" if number else ""

@@ -1,8 +1,8 @@
 """The pipeline: from a change to findings and a verdict."""
 
-
 from agnus.diffs import Diff
 from agnus.thread_pools import ContextPool
+from reviews.analysers.process import stopping_tools
 from reviews.pipeline.agenda import plan_agenda
 from reviews.pipeline.analyse import masked, start_checks
 from reviews.pipeline.arbitrate import Arbitration
@@ -32,6 +32,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     with (
         ContextPool(CHECKS_AT_ONCE) as checkers,
         ContextPool(CALLS_AT_ONCE) as callers,
+        stopping_tools(),
     ):
         with timed("analyse"):
             selection = select_files(request.change, request.settings)

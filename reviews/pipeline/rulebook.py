@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agnus.diffs import Change, FileDiff
+from agnus.diffs.sizes import too_large_after
 from reviews.analysers.analysis import Analysis
 from reviews.pipeline.findings import Finding, Reason, Source
 from rules.patterns import check_patterns, in_reach
@@ -47,7 +48,13 @@ class Rulebook:
             )
             for standard, path, match in check_patterns(patterns, change)
         )
-        return Analysis(findings=tuple(findings))
+        unchecked = (
+            (file.path, reason)
+            for file in (change.diff.files if patterns else ())
+            if (reason := too_large_after(file, change))
+            and any(in_reach(each, [file]) for each in patterns)
+        )
+        return Analysis(findings=tuple(findings), unchecked=tuple(unchecked))
 
     def for_prompt(self, files: Sequence[FileDiff], budget: int) -> list[Standard]:
         chosen = for_prompt(self._standards.values(), files, budget)

@@ -77,7 +77,10 @@ class SecondLook:
     def _lines_around(self, finding: Finding) -> Snippet:
         reach = 3 if self._gateway.minimum_context else LINES_AROUND
         first = max(finding.line - reach, 1)
-        code = self._listings[finding.file].code(first, finding.last_line + reach).rstrip()
+        # Whole lines: a clipped one could lack the very code that the finding is about.
+        lines = self._listings[finding.file].lines
+        numbers = range(first, finding.last_line + reach + 1)
+        code = "\n".join(lines.get(number, "") for number in numbers).rstrip()
         return Snippet(kind=SnippetKind.FUNCTION, source=finding.file, line=first, text=code)
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.errors import BadInput, TooLarge, TryLater
 from agnus.git.mirror import Mirror
 from agnus.git.process import Git, GitFailed
-from agnus.git.trees import MAX_FILE_BYTES
 
 
 @pytest.fixture
