@@ -5,6 +5,7 @@ from agnus.forges.values import StatusState
 from agnus.jobs import Lease, retry_failed
 from agnus.jobs.lease import Postponed, release_connection
 from agnus.models import Job, Mode, Repository
+from reviews.looping.holding import hides_a_blocker
 from reviews.models import Review
 from reviews.pipeline.result import Result, Verdict
 from reviews.report import Status
@@ -26,6 +27,9 @@ def show_pending(review: Review, forge: Forge) -> None:
 
 def show_verdict(review: Review, forge: Forge, result: Result) -> None:
     state, description = _STATES[result.verdict], result.headline
+    if state is StatusState.SUCCESS and review.pull and hides_a_blocker(review.pull, result):
+        state = StatusState.FAILURE
+        description = "A blocker may be hidden, not fixed. Check, then comment /agnus review"
     if state is StatusState.FAILURE and review.repository.effective_mode is Mode.ADVISORY:
         state, description = StatusState.SUCCESS, f"Advisory: {description}"
     elif state is StatusState.SUCCESS and (other := _holding_back(review)):
