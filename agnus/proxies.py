@@ -8,6 +8,7 @@ from django.http.request import split_domain_port
 
 from agnus.environment import listed
 from agnus.errors import BadInput
+from agnus.hosts import LOOPBACK
 from agnus.request_guard import View
 
 _SCHEME = "HTTP_X_FORWARDED_PROTO"
@@ -33,7 +34,7 @@ def assume_https(get_response: View) -> View:
 def _trust_forms_on_loopback(request: HttpRequest) -> None:
     # Browsers count loopback as secure too, but the CSRF check would miss the `s` in its origin.
     host = request.META.get("HTTP_HOST", "")
-    on_loopback = split_domain_port(host)[0] in ("127.0.0.1", "localhost")
+    on_loopback = split_domain_port(host)[0] in LOOPBACK
     if on_loopback and request.META.get("HTTP_ORIGIN") == f"http://{host}":
         request.META["HTTP_ORIGIN"] = f"https://{host}"
 
@@ -52,7 +53,7 @@ def caller_network(request: HttpRequest) -> str:
     network = "unknown"
     for hop in [request.META.get("REMOTE_ADDR", ""), *reversed(forwarded)]:
         try:
-            address = ip_address(hop.strip())
+            address = ip_address(_without_port(hop.strip()))
         except ValueError:
             break
         address = getattr(address, "ipv4_mapped", None) or address
@@ -61,3 +62,8 @@ def caller_network(request: HttpRequest) -> str:
         if not any(address in proxies for proxies in settings.TRUSTED_PROXIES):
             break
     return network
+
+
+def _without_port(hop: str) -> str:
+    """Some proxies write `203.0.113.7:51234`, or `[2001:db8::7]:51234`."""
+    return split_domain_port(hop)[0].strip("[]") or hop

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from agnus import addresses
 from agnus.admin_menu import SIDEBAR
 from agnus.environment import home, listed, number, secret
+from agnus.hosts import allowed_hosts, origin_of
 from agnus.proxies import trusted_proxies
 
 AGNUS_HOME = home()
@@ -26,8 +27,8 @@ MIRRORS_MEGABYTES = number("AGNUS_MIRRORS_MB", 20_000)
 REQUESTS_PER_KEY = number("AGNUS_REQUESTS_PER_KEY", 12_000)  # in a minute
 
 _address = urlsplit(AGNUS_BASE_URL)
-ALLOWED_HOSTS = [_address.hostname, "127.0.0.1", "localhost", *listed("AGNUS_ALLOWED_HOSTS")]
-CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
+ALLOWED_HOSTS = allowed_hosts(AGNUS_BASE_URL)
+CSRF_TRUSTED_ORIGINS = [origin_of(AGNUS_BASE_URL)]
 TRUSTED_PROXIES = trusted_proxies()
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
 if SECURE_SSL_REDIRECT:
@@ -65,7 +66,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "agnus.health.probes",
-    "reviews.monitoring.scraping.scrapes",
+    "reviews.monitoring.scraping.answer_scrapes",
     "agnus.proxies.assume_https",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

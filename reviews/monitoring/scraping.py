@@ -19,7 +19,7 @@ from reviews.monitoring.counters import counters
 from reviews.monitoring.gauges import gauges
 
 
-class Installation(Collector):
+class DatabaseCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from gauges()
         yield from counters()
@@ -31,7 +31,7 @@ class Scrape(APIView):
     def get(self, request: Request) -> HttpResponse:
         if key_of(request).limited:
             raise PermissionDenied("This needs a key that is not limited to some repositories.")
-        return HttpResponse(generate_latest(Installation()), CONTENT_TYPE_PLAIN_0_0_4)
+        return HttpResponse(generate_latest(DatabaseCollector()), CONTENT_TYPE_PLAIN_0_0_4)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """Scrapers ask for text, which DRF would refuse: its renderer serves only our errors."""
@@ -41,7 +41,7 @@ class Scrape(APIView):
 scrape = Scrape.as_view()
 
 
-def scrapes(get_response: View) -> View:
+def answer_scrapes(get_response: View) -> View:
     """Answers ahead of other middleware, which would refuse or redirect a pod's address."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
