@@ -4,8 +4,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import F, Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.http import HttpRequest, HttpResponse
 from unfold.decorators import display
 
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
@@ -74,19 +73,10 @@ class ReviewAdmin(ReadOnlyAdmin):
         return f"{(end - review.created_at).total_seconds():.0f} s" if end else None
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, "reviews.view_review")
-        if not (review := self.get_object(request, object_id)):
-            raise Http404
-        context = {
-            **self.admin_site.each_context(request),
-            "opts": self.opts,
-            "original": review,
-            "title": str(review),
-            "review": review,
-            "outcome": self.outcome(review),
-            "result": review.result if review.recorded else None,
-        }
-        return TemplateResponse(request, "reviews/review.html", context)
+        review = self.opened(request, object_id)
+        result = review.result if review.recorded else None
+        outcome = self.outcome(review)
+        return self.page(request, review, title=str(review), outcome=outcome, result=result)
 
 
 @admin.register(StoredFinding)

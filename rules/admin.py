@@ -13,6 +13,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from agnus.errors import BadInput
+from agnus.plurals import counted
 from rules.editing import change_rule, create_rule, locked, restore_version
 from rules.forms import RuleForm
 from rules.models import Rule
@@ -90,7 +91,7 @@ class RuleAdmin(ModelAdmin):
                 retired += 1
             except BadInput as error:
                 messages.error(request, str(error))
-        messages.info(request, f"{retired} rule(s) retired.")
+        messages.info(request, f"{counted(retired, 'rule')} retired.")
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(self.restore))

@@ -8,6 +8,7 @@ from unfold.decorators import display
 from agnus.admin.read_only import ReadOnlyAdmin
 from agnus.jobs import Queue, retry_failed
 from agnus.models import Job
+from agnus.plurals import counted
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -40,7 +41,7 @@ class JobAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Retry the selected failed jobs", permissions=["retry"])
     def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        self.message_user(request, f"{retry_failed(jobs)} job(s) queued again.")
+        self.message_user(request, f"{counted(retry_failed(jobs), 'job')} queued again.")
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("agnus.change_job")

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.contrib.admin import ShowFacets
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from unfold.admin import ModelAdmin
 
 from agnus.admin.paging import LongList
@@ -29,3 +30,24 @@ class ReadOnlyAdmin(ModelAdmin):
     def require(self, request: HttpRequest, permission: str) -> None:
         if not request.user.has_perm(permission):
             raise PermissionDenied
+
+    def opened(self, request: HttpRequest, object_id: str) -> Any:
+        """The record, for a page of our own. Posting to it takes the right to change records."""
+        verb = "change" if request.method == "POST" else "view"
+        self.require(request, f"{self.opts.app_label}.{verb}_{self.opts.model_name}")
+        if not (row := self.get_object(request, object_id)):
+            raise Http404
+        return row
+
+    def page(self, request: HttpRequest, row: object, **more: object) -> HttpResponse:
+        """The template is named after the model, and so is the record in it."""
+        name = str(self.opts.model_name)
+        context = {
+            **self.admin_site.each_context(request),
+            "opts": self.opts,
+            "original": row,
+            "title": name.capitalize(),
+            name: row,
+            **more,
+        }
+        return TemplateResponse(request, f"{self.opts.app_label}/{name}.html", context)

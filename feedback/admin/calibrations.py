@@ -3,13 +3,12 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from unfold.decorators import display
 
 from agnus.errors import BadInput
-from feedback.admin.signals import LearningRecordAdmin
+from feedback.admin.learning_records import LearningRecordAdmin
 from feedback.models import Calibration
 from feedback.recalibration.versions import roll_back, set_pinned
 
@@ -38,24 +37,18 @@ class CalibrationAdmin(LearningRecordAdmin):
         return "plain filter" if calibration.threshold is None else f"{calibration.threshold:.3f}"
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, "feedback.view_calibration")
-        if not (calibration := self.get_object(request, object_id)):
-            raise Http404
+        calibration = self.opened(request, object_id)
         if request.method == "POST":
-            self.require(request, "feedback.change_calibration")
             shown = self._act(request, calibration)
             return redirect("admin:feedback_calibration_change", shown.pk)
         weights = calibration.scorer["weights"] if calibration.scorer else {}
-        context = {
-            **self.admin_site.each_context(request),
-            "opts": self.opts,
-            "original": calibration,
-            "title": "Calibration",
-            "weights": sorted(weights.items(), key=lambda item: -abs(item[1])),
-            "versions": calibration.versions.defer("curve", "bins", "scorer")[:VERSIONS_SHOWN],
-            "may_change": request.user.has_perm("feedback.change_calibration"),
-        }
-        return TemplateResponse(request, "feedback/calibration.html", context)
+        return self.page(
+            request,
+            calibration,
+            weights=sorted(weights.items(), key=lambda item: -abs(item[1])),
+            versions=calibration.versions.defer("curve", "bins", "scorer")[:VERSIONS_SHOWN],
+            may_change=request.user.has_perm("feedback.change_calibration"),
+        )
 
     def _act(self, request: HttpRequest, calibration: Calibration) -> Calibration:
         try:

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.http import HttpRequest, HttpResponse
 
 from agnus.admin.read_only import ReadOnlyAdmin
 from agnus.errors import BadInput
@@ -24,25 +23,8 @@ class DecidingAdmin(ReadOnlyAdmin):
         actions = super().get_actions(request)
         return {name: each for name, each in actions.items() if name != "delete_selected"}
 
-    def opened(self, request: HttpRequest, object_id: str) -> Any:
-        verb = "change" if request.method == "POST" else "view"
-        self.require(request, f"feedback.{verb}_{self.opts.model_name}")
-        if not (row := self.get_object(request, object_id)):
-            raise Http404
-        return row
-
     def page(self, request: HttpRequest, row: object, **more: object) -> HttpResponse:
-        name = self.opts.model_name
-        context = {
-            **self.admin_site.each_context(request),
-            "opts": self.opts,
-            "original": row,
-            "title": name.capitalize(),
-            "may_decide": self.has_decide_permission(request),
-            name: row,
-            **more,
-        }
-        return TemplateResponse(request, f"feedback/{name}.html", context)
+        return super().page(request, row, may_decide=self.has_decide_permission(request), **more)
 
     def decide_each(
         self,

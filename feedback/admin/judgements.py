@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from unfold.decorators import display
 
-from feedback.admin.signals import LearningRecordAdmin
+from feedback.admin.learning_records import LearningRecordAdmin
 from feedback.models import Judgement
 
 

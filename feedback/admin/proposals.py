@@ -19,7 +19,6 @@ from feedback.models import Proposal
 from feedback.proposals import deciding
 from reviews.models import StoredFinding
 from reviews.pipeline.findings import Reason
-from rules.values import RuleContent
 
 SHOWN_EVIDENCE = 20
 
@@ -68,7 +67,7 @@ class ProposalAdmin(DecidingAdmin):
 
     @admin.action(description="Approve the selected proposals", permissions=["decide"])
     def approve(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
-        self.decide_each(request, proposals, _approve_backtested, "approved")
+        self.decide_each(request, proposals, deciding.approve_proposal, "approved")
 
     @admin.action(description="Try the selected proposals in shadow", permissions=["decide"])
     def shadow(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
@@ -118,7 +117,8 @@ def _decide(
     match action:
         case "approve" | "edit":
             edited = edit.content if action == "edit" else None
-            waits = _approve_backtested(proposal, curator, edited).status == Status.AWAITING_MERGE
+            approved = deciding.approve_proposal(proposal, curator, edited)
+            waits = approved.status == Status.AWAITING_MERGE
             return "Approved. Merge the patch below." if waits else "Approved. It applies from now."
         case "revise":
             deciding.revise_proposal(proposal, curator, edit.content)
@@ -130,14 +130,6 @@ def _decide(
             deciding.dismiss_proposal(proposal, curator, dismissal.cleaned_data["reason"])
             return "Dismissed. Only new evidence brings it back."
     raise BadInput("There is no such decision.")
-
-
-def _approve_backtested(
-    proposal: Proposal, curator: str, edited: RuleContent | None = None
-) -> Proposal:
-    if proposal.status == Status.BACKTESTING:
-        raise Conflict("This proposal is still being backtested.")
-    return deciding.approve_proposal(proposal, curator, edited)
 
 
 def _details(proposal: Proposal) -> dict[str, object]:

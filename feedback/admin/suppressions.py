@@ -2,12 +2,11 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import F, Func, OuterRef, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from unfold.decorators import display
 
-from feedback.admin.signals import LearningRecordAdmin
+from feedback.admin.learning_records import LearningRecordAdmin
 from feedback.models import Suppression
 from feedback.suppressing import lift
 
@@ -52,19 +51,10 @@ class SuppressionAdmin(LearningRecordAdmin):
         self.message_user(request, f"{count} lifted. Such remarks will be posted again.")
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, "feedback.view_suppression")
-        if not (suppression := self.get_object(request, object_id)):
-            raise Http404
+        suppression = self.opened(request, object_id)
         if request.method == "POST":
-            self.require(request, "feedback.change_suppression")
             self.lift_selected(request, Suppression.objects.filter(pk=suppression.pk))
             return redirect("admin:feedback_suppression_changelist")
-        context = {
-            **self.admin_site.each_context(request),
-            "opts": self.opts,
-            "original": suppression,
-            "title": "Suppression",
-            "causes": suppression.causes.select_related("finding__pull__repository"),
-            "may_lift": self.has_lift_permission(request),
-        }
-        return TemplateResponse(request, "feedback/suppression.html", context)
+        causes = suppression.causes.select_related("finding__pull__repository")
+        may_lift = self.has_lift_permission(request)
+        return self.page(request, suppression, causes=causes, may_lift=may_lift)

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from feedback.admin.signals import LearningRecordAdmin
+from feedback.admin.learning_records import LearningRecordAdmin
 from feedback.models import Variant
 
 

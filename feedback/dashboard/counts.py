@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from agnus.jobs import Lease
 from agnus.models import Repository
+from agnus.plurals import counted
 from feedback.dashboard.page import Cell
 from feedback.dashboard.scope import Scope
 from feedback.models import ConfidenceCount, DailyCount
@@ -91,7 +92,7 @@ def compact_counts(lease: Lease | None = None) -> str:
         repositories = [pk for (pk,) in cursor.fetchall()]
         cursor.execute(_compacting(ConfidenceCount, "repository_id, day, tenth"), [repositories])
         cursor.execute(_compacting(DailyCount, "repository_id, day"), [repositories])
-        return f"Compacted {cursor.rowcount} day(s)."
+        return f"Compacted {counted(cursor.rowcount, 'day')}."
 
 
 def _compacting(counts: type[DailyCount | ConfidenceCount], keys: str) -> str:

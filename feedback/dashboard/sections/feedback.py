@@ -5,6 +5,7 @@ from collections import Counter
 from feedback.dashboard.counts import Slice, by_repository, over_time
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number, ratio
 from feedback.dashboard.scope import Scope
+from feedback.dashboard.trends import Trends
 from feedback.metrics import Activity
 from feedback.models import Judgement, Outcome
 from reviews.models import Review, StoredFinding
@@ -31,37 +32,30 @@ _FIGURES = {
 def build(scope: Scope) -> Page:
     timeline = over_time(scope, *_MEASURES)
     totals = _cells(scope, timeline.totals)
-    steps = [(each.name, _cells(each.scope, each.counts)) for each in timeline.slices]
-
-    def in_time(title: str, note: str, empty: str, chart: Chart, *more: str) -> Panel:
-        names = [*(name for name, _ in chart.series), *more]
-        rows = [[step, *(cells[name] for name in names)] for step, cells in steps]
-        columns = [timeline.step, *names]
-        return Panel(title=title, note=note, empty=empty, chart=chart, columns=columns, rows=rows)
-
+    trends = Trends(timeline, _cells)
     outcomes = (("Accepted", "good"), ("Rejected", "bad"), ("Ignored", "quiet"))
     panels = [
-        in_time(
+        trends.panel(
             "Accepted and rejected",
             "By the day of the deciding signal. Ignored: left as it was at the merge.",
             _NO_SIGNALS,
             Chart(kind="columns", series=outcomes),
         ),
-        in_time(
+        trends.panel(
             "Acceptance rate",
             "Accepted, of those accepted or rejected.",
             _NO_SIGNALS,
             Chart(kind="line", series=(("Acceptance rate", "good"),)),
             *("Accepted", "Rejected"),
         ),
-        in_time(
+        trends.panel(
             "Comments per review",
             "Findings posted inline or in the summary.",
             _NO_COMMENTS,
             Chart(kind="line", series=(("Comments per review", "accent"),)),
             *("Comments", "Reviews"),
         ),
-        in_time(
+        trends.panel(
             "Comments with a signal",
             "A vote or an outcome at merge, by the day of the comment. The latest days lag.",
             _NO_COMMENTS,

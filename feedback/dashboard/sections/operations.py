@@ -12,6 +12,7 @@ from feedback.dashboard.counts import over_time
 from feedback.dashboard.links import rows_of
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number, ratio
 from feedback.dashboard.scope import Scope
+from feedback.dashboard.trends import Trends
 from feedback.models import DailyCount
 from reviews.admin import DurationFilter
 from reviews.models import Review
@@ -32,32 +33,25 @@ _FIGURES = {
 def build(scope: Scope) -> Page:
     timeline = over_time(scope, *_MEASURES)
     totals = _cells(scope, timeline.totals)
-    steps = [(each.name, _cells(each.scope, each.counts)) for each in timeline.slices]
-
-    def in_time(title: str, note: str, empty: str, chart: Chart) -> Panel:
-        names = [name for name, _ in chart.series]
-        rows = [[step, *(cells[name] for name in names)] for step, cells in steps]
-        columns = [timeline.step, *names]
-        return Panel(title=title, note=note, empty=empty, chart=chart, columns=columns, rows=rows)
-
+    trends = Trends(timeline, _cells)
     costs = (("Cost per review", "accent"), ("Cost per accepted", "good"))
     queue_figures, queues = _queues()
     panels = [
-        in_time(
+        trends.panel(
             "Review time",
             "The mean time from the push or request to the posted review.",
             _NO_REVIEWS,
             Chart(kind="line", series=(("Review time", "accent"),)),
         ),
         _durations(scope, timeline.totals),
-        in_time(
+        trends.panel(
             "Cost",
             "What reviews cost in model calls, superseded ones too.",
             "Nothing was spent in this period. To see costs, set each endpoint's `input_price` "
             "and `output_price` in the operator's configuration.",
             Chart(kind="line", series=costs),
         ),
-        in_time(
+        trends.panel(
             "Incomplete reviews",
             "Those that failed, or could not look at everything. Each one's page says why.",
             "No review of this period was incomplete. Nothing to do.",
