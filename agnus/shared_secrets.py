@@ -1,11 +1,10 @@
 """Every machine of an installation must hold the same secrets."""
 
-import hmac
-
 from django.conf import settings
 from django.db import transaction
 
 from agnus.encryption import encrypt_again
+from agnus.environment import secret_digest
 from agnus.errors import BadInput
 from agnus.models import SecretDigest
 
@@ -14,11 +13,11 @@ from agnus.models import SecretDigest
 def check_secrets() -> None:
     """Record the secrets on first start, follow a rotation, and refuse any other difference."""
     for name in ("SECRET_KEY", "FEEDBACK_SECRET"):
-        current = _digest(getattr(settings, name))
+        current = secret_digest(getattr(settings, name))
         stored, _ = SecretDigest.objects.get_or_create(name=name, defaults={"digest": current})
         if stored.digest == current:
             continue
-        if stored.digest not in map(_digest, getattr(settings, f"{name}_FALLBACKS")):
+        if stored.digest not in map(secret_digest, getattr(settings, f"{name}_FALLBACKS")):
             raise BadInput(
                 f"{name} differs from the one that this database was set up with. Use that "
                 f"value, or, to rotate it, list the old one in {name}_FALLBACKS."
@@ -26,7 +25,3 @@ def check_secrets() -> None:
         stored.digest = current
         stored.save()
         encrypt_again()
-
-
-def _digest(secret: str) -> str:
-    return hmac.digest(secret.encode(), b"agnus.shared_secrets", "sha256").hex()

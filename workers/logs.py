@@ -38,8 +38,8 @@ class MaskingFormatter(logging.Formatter):
                 "level": record.levelname,
                 "logger": record.name,
                 **_job_at_hand(),
+                "message": "",  # there even if empty, unlike the other texts
                 # Masked first: the scanner would not know a secret by its escaped form.
-                "message": "",
                 **{name: mask_secrets(text) for name, text in texts.items() if text},
             }
         )

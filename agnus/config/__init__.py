@@ -5,7 +5,8 @@ from agnus.config.compliance import Compliance
 from agnus.config.context import ContextSettings
 from agnus.config.embeddings import EmbeddingSettings
 from agnus.config.endpoints import Endpoint
-from agnus.config.operator import OperatorConfig, load_operator_config
+from agnus.config.loading import load_operator_config
+from agnus.config.operator import OperatorConfig
 from agnus.config.review import ReviewSettings, RuffSettings, repository_settings
 from agnus.config.routing import Routing
 from agnus.config.yaml_reader import read_yaml

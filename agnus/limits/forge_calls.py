@@ -21,8 +21,10 @@ BACKGROUND_SHARE = 0.5
 # The forge counts a call when it arrives, which is later than we do.
 TRANSIT_SECONDS = 1.0
 
-# A window has room once its `room`th newest call has left it. `each` is kept for every review that
-# is under way. Sent as one message: the lock is never held while this thread waits to run.
+# For each window: `each` calls are set aside for every review that is under way, and for this one.
+# Another call fits while the window holds fewer than `room`, so it waits until the `room`th newest
+# has left. With no wait, the call is counted.
+# Sent as one message, so the lock is never held while this thread waits for the processor.
 _SPEND = """
     SELECT pg_advisory_xact_lock(hashtextextended('calls of ' || %(account)s, 0));
     WITH under_way AS (
@@ -33,7 +35,7 @@ _SPEND = """
         SELECT *, most - greatest(each * (reviews + 1), 1) + 1 AS room
         FROM under_way, unnest(
             %(most)s::int[], %(span)s::interval[], %(each)s::int[], %(spacing)s::float8[],
-            %(writes)s::boolean[], %(shared)s::boolean[]
+            %(only_writes)s::boolean[], %(only_background)s::boolean[]
         ) AS given (most, span, each, spacing, only_writes, only_background)
     ), waits AS (
         SELECT spacing, CASE WHEN room < 1 THEN make_interval(secs => spacing) ELSE (
@@ -93,8 +95,8 @@ def spend(
         "span": [timedelta(seconds=check.seconds + TRANSIT_SECONDS) for check in checks],
         "each": [check.per_review if starting else 0 for check in checks],
         "spacing": [check.per_review * check.seconds / check.most for check in checks],
-        "writes": [check.only_writes for check in checks],
-        "shared": [check.only_background for check in checks],
+        "only_writes": [check.only_writes for check in checks],
+        "only_background": [check.only_background for check in checks],
     }
     with connection.cursor() as cursor:
         cursor.execute(_SPEND, parameters)

@@ -21,7 +21,7 @@ SPACING_AFTER_PAUSE = 0.1
 
 
 class SharedPace(Pace):
-    """For one client."""
+    """Each forge client has its own, which knows the job that the client works for."""
 
     def __init__(self, connection: Connection) -> None:
         # A token's limits are its user's. An App has them for each owner that installed it.
@@ -59,7 +59,7 @@ class SharedPace(Pace):
                 raise (RateLimited if background else Throttled)(message, retry_after=wait)
             release_connection()
             sleep(refusal.wait)
-            with briefly_connected():  # the caller did so for its write, but before we slept
+            with briefly_connected():  # the job may have been taken over while we slept
                 Lease(job, settings.JOB_LEASE_SECONDS).confirm()
 
     def _spend(self, job: Job, *, write: bool, background: bool, starting: bool) -> Refusal | None:

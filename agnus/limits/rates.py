@@ -13,9 +13,9 @@ from agnus.models import Allowance
 _TAKE = """
 WITH taken AS (
     INSERT INTO agnus_allowance AS old (name, full_at)
-    VALUES (%(name)s, clock_timestamp() + %(price)s)
+    VALUES (%(name)s, clock_timestamp() + %(each)s)
     ON CONFLICT (name) DO UPDATE
-    SET full_at = greatest(old.full_at, clock_timestamp()) + %(price)s
+    SET full_at = greatest(old.full_at, clock_timestamp()) + %(each)s
     WHERE old.full_at <= clock_timestamp() + %(credit)s
     RETURNING 1
 )
@@ -24,29 +24,21 @@ SELECT EXISTS (SELECT FROM taken),
 """
 
 
-def take(name: str, *, limit: int, seconds: float, cost: int = 1) -> float:
-    """Spends `cost` and returns 0.0, or spends nothing and returns the seconds to wait.
+def take(name: str, *, limit: int, seconds: float) -> float:
+    """Spends one and returns 0.0, or spends nothing and returns the seconds to wait.
 
     An unused allowance gives `limit` at once, and one more is earned every `seconds / limit`.
     So any `t` seconds allow at most `limit + t * limit / seconds`: twice the limit in the first
     period, and the limit in each one after it. In a transaction, a rollback gives it back.
     """
-    if not 0 < cost <= limit:
-        raise ValueError(f"An allowance of {limit} can never give {cost}.")
     each = timedelta(seconds=seconds / limit)
-    price = each * cost
-    parameters: dict[str, Any] = {"name": name, "price": price, "credit": each * (limit - cost)}
+    parameters: dict[str, Any] = {"name": name, "each": each, "credit": each * (limit - 1)}
     with connection.cursor() as cursor:
         cursor.execute(_TAKE, parameters)
         taken, wait = cursor.fetchone()
     if taken:
         return 0.0
-    return float((wait if wait and wait > timedelta(0) else price).total_seconds())
-
-
-def forget(name: str) -> None:
-    """Makes the allowance full again."""
-    Allowance.objects.filter(name=name).delete()
+    return float((wait if wait and wait > timedelta(0) else each).total_seconds())
 
 
 def drop_full() -> int:

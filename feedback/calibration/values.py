@@ -9,6 +9,7 @@ from agnus.gateway import Vector
 from agnus.vocabulary import Category, Severity
 from feedback.resemblance import Precedent
 
+# People ignore good comments too, so four ignored ones weigh as much as one rejection.
 IGNORED_WEIGHT = 0.25
 
 

@@ -1,10 +1,8 @@
 from django.db import models
 
 from agnus.models import Repository
+from feedback.calibration.values import IGNORED_WEIGHT
 from reviews.models import StoredFinding
-
-# People ignore good comments too, so four ignored ones weigh as much as one rejection.
-IGNORED_WEIGHT = 0.25
 
 
 class Outcome(models.TextChoices):

@@ -11,8 +11,13 @@ from agnus.models import Allowance
 pytestmark = pytest.mark.django_db
 
 
-def take(name="key", cost=1):
-    return rates.take(name, limit=3, seconds=3000, cost=cost)
+def take(name="key"):
+    return rates.take(name, limit=3, seconds=3000)
+
+
+def use_up(name="key"):
+    for _ in range(3):
+        take(name)
 
 
 def let_pass(seconds):
@@ -25,32 +30,23 @@ def test_the_whole_limit_is_given_at_once_and_then_the_wait_for_one_more():
 
 
 def test_a_refusal_spends_nothing():
-    take(cost=2)
-    assert take(cost=2) > 0
+    use_up()
+    assert take() > 0
+    let_pass(1000)
     assert take() == 0
 
 
 def test_it_is_earned_back_steadily_and_never_past_the_limit():
-    take(cost=3)
+    use_up()
     let_pass(1000)
     assert [take() == 0 for _ in range(2)] == [True, False]
     let_pass(100_000)
     assert [take() == 0 for _ in range(4)] == [True, True, True, False]
 
 
-def test_a_forgotten_allowance_is_full():
-    take(cost=3)
-    rates.forget("key")
-    assert take(cost=3) == 0
-
-
-def test_a_cost_that_could_never_be_met_is_an_error():
-    with pytest.raises(ValueError, match="can never give 4"):
-        take(cost=4)
-
-
 def test_only_full_allowances_are_dropped():
-    take("refilled"), take("spent", cost=3)
+    take("refilled")
+    use_up("spent")
     let_pass(1500)
     rates.drop_full()
     assert [each.name for each in Allowance.objects.all()] == ["spent"]
