@@ -9,10 +9,12 @@ from django.conf import settings
 from agnus.config import OperatorConfig, ReviewSettings
 from agnus.config.analysers import CommandAnalyser
 from agnus.config.endpoints import Endpoint
+from agnus.config.forge_limits import HOSTED_GITHUB
 from agnus.jobs.kinds import JobKind
 from agnus.logins import WINDOW_SECONDS
 
 MB = 2**20
+HOURLY, BURST = HOSTED_GITHUB.calls
 
 
 def of(module, *names, unit=1):
@@ -39,13 +41,15 @@ NUMBERS = {
     "Each of files": of("reviews.api", "MAX_FILE_BYTES", unit=MB)
     + of("reviews.api", "MAX_PATH_LENGTH"),
     "Reason for a vote or dismissal": of("feedback.models.signal", "MAX_REASON"),
+    "Search of reviews or the audit log": of("agnus.admin.read_only", "MAX_SEARCH_WORDS"),
     "From one address": logins("MAX_FROM_ADDRESS"),
     "For one account": logins("MAX_FOR_ACCOUNT"),
     "From an account's known browsers": logins("MAX_FROM_KNOWN_BROWSERS"),
     "Diff": of("agnus.diffs.parsing", "MAX_DIFF_BYTES", unit=MB)
     + of("agnus.diffs.parsing", "MAX_DIFF_FILES", "MAX_DIFF_LINES"),
     "Line of a diff that names its files": of("agnus.diffs.paths", "MAX_PATH_LENGTH", unit=1 / 2),
-    "File read from git": of("agnus.git.trees", "MAX_FILE_BYTES", unit=MB),
+    "File that is read whole": of("agnus.diffs.sizes", "MAX_FILE_BYTES", unit=MB),
+    "Line of a file": of("agnus.diffs.sizes", "MAX_LINE_CHARACTERS"),
     "File": of("agnus.config.yaml_reader", "MAX_CHARACTERS"),
     "Nesting": of("agnus.config.yaml_syntax", "MAX_DEPTH"),
     "With aliases expanded": of(
@@ -58,6 +62,9 @@ NUMBERS = {
     "Response": of("agnus.gateway.transport", "MAX_RESPONSE_BYTES"),
     "Reply": of("agnus.gateway.json_replies", "MAX_CHARACTERS", "MAX_DEPTH")
     + of("reviews.pipeline.replies", "MAX_FINDINGS"),
+    "Broken JSON objects in a reply": of(
+        "agnus.gateway.json_replies", "MAX_FALSE_STARTS", "MAX_CHARACTERS_IN_FALSE_STARTS"
+    ),
     "Title and description shown to it": of(
         "reviews.pipeline.prompting", "MAX_TITLE", "MAX_DESCRIPTION"
     ),
@@ -70,14 +77,19 @@ NUMBERS = {
     "Time for a command": default(CommandAnalyser, "timeout"),
     "Files exported for a command": of("reviews.analysers.commands.exporting", "MAX_FILES")
     + of("reviews.analysers.commands.exporting", "MAX_BYTES", unit=MB),
-    "Output of a command or javascript": of(
-        "reviews.analysers.process", "MAX_OUTPUT_BYTES", unit=MB
+    "Output of a tool": of("reviews.analysers.process", "MAX_OUTPUT_BYTES", unit=MB),
+    "Findings of one rule on one line": of("reviews.pipeline.analyse", "MAX_OF_A_KIND_ON_A_LINE"),
+    "Lines that a fix by ruff replaces": of(
+        "reviews.analysers.ruff_process", "MAX_FIXED_CHARACTERS"
     ),
     "Source file": of("reviews.graph.parsing", "MAX_CHARACTERS", "MAX_MEAN_LINE"),
     "Syntax": of("reviews.graph.parsing", "MAX_DEPTH"),
     "Changed files and symbols": of("reviews.graph.graph", "MAX_CHANGED_FILES", "MAX_SYMBOLS"),
     "Search for a symbol's callers": of(
         "reviews.graph.callers", "MAX_FILES_PER_SYMBOL", "MAX_CALLS_PER_FILE"
+    ),
+    "Files searched for a change's callers": of(
+        "reviews.graph.graph", "MAX_DIRECT_FILES", "MAX_INDIRECT_FILES"
     ),
     "Functions embedded for a file": of("reviews.graph.embedding", "MAX_FUNCTIONS_PER_FILE"),
     "Inline, in one review": default(ReviewSettings, "max_comments")
@@ -105,6 +117,13 @@ NUMBERS = {
     "Git mirrors on one machine": [settings.MIRRORS_MEGABYTES],
     "Time for git": of("agnus.git.fetches", "TIMEOUT_SECONDS")
     + of("agnus.git.process", "TIMEOUT_SECONDS"),
+    "Calls to a forge": [
+        HOURLY.limit,
+        BURST.limit,
+        BURST.seconds,
+        *(each.limit for each in HOSTED_GITHUB.writes),
+    ],
+    "Calls in one catch-up, for an account": of("reviews.catching_up", "DEFAULT_CALLS"),
     "Time for a forge call": of("agnus.forges.api", "TIMEOUT"),
     "One list from a forge": of("agnus.forges.api", "MAX_PAGES"),
     "One attempt": [JobKind.time_limit / 60],
@@ -113,6 +132,7 @@ NUMBERS = {
     + of("agnus.jobs.sweeper", "MAX_LOST_LEASES"),
     "Fixes in a loop": [ReviewSettings().loop.max_rounds, *of("agnus.config.loop", "MAX_ROUNDS")],
     "agnus review waiting for the service": of("workers.client", "WAIT_SECONDS", unit=60),
+    "A backup, less its database": of("workers.backups.archive", "MAX_SIDE_BYTES", unit=MB),
     "History read by agnus evaluate": of("feedback.calibration.rows", "MAX_ROWS", "MAX_LINE"),
 }
 
