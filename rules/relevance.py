@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 from agnus.diffs import FileDiff
+from agnus.diffs.sizes import MAX_LINE_CHARACTERS
 from rules.scope import in_scope
 from rules.values import RuleContent, RuleStatus, Standard
 
@@ -48,7 +49,7 @@ def prompt_size(standard: Standard) -> int:
 
 
 def _ranked(standards: list[Standard], files: Sequence[FileDiff]) -> list[Standard]:
-    lines = (line.text for file in files for line in file.lines())
+    lines = (line.text[:MAX_LINE_CHARACTERS] for file in files for line in file.lines())
     changed = _words("\n".join([*(file.path for file in files), *lines]))
     spread = Counter(word for each in standards for word in _vocabulary(each.content) & changed)
     # A word that few rules use says more about the ones that do.

@@ -32,7 +32,7 @@ admin/*/add/                                403 403   403 403
 admin/*/delete/                             403 403   403 403
 admin/rules/rule/*                          403 403   200 200
 admin/reviews/loop/*                        403 403   403 403
-admin/reviews/storedfinding/*/change/       403 403   200 403
+admin/reviews/*/change/                     403 403   200 403
 admin/reviews/*                             403 403   200 200
 admin/feedback/judgement/*/change/          403 403   200 403
 admin/feedback/signal/*/change/             403 403   200 403

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from agnus.diffs import Change, FileDiff, LineKind
+from agnus.diffs.sizes import MAX_LINE_CHARACTERS, too_large_to_parse
 from rules.languages import grammar_of
 from rules.queries import parse
 
@@ -26,7 +27,7 @@ def only_reformats(file: FileDiff, change: Change) -> bool:
     if not (file.old_path and grammar in _GRAMMARS and _same_words(file)):
         return False
     before, after = change.before.read(file.old_path), change.after.read(file.path)
-    if before is None or after is None:
+    if before is None or after is None or too_large_to_parse(before) or too_large_to_parse(after):
         return False
     try:
         old, new = _meaning(parse(before, grammar)), _meaning(parse(after, grammar))
@@ -39,7 +40,7 @@ def _same_words(file: FileDiff) -> bool:
     """Cheap, and false for nearly every real change, which is then never parsed."""
     words: dict[LineKind, Counter[str]] = {kind: Counter() for kind in LineKind}
     for line in file.lines():
-        words[line.kind].update(_WORD.findall(line.text))
+        words[line.kind].update(_WORD.findall(line.text[:MAX_LINE_CHARACTERS]))
     return words[LineKind.ADDED] == words[LineKind.REMOVED]
 
 

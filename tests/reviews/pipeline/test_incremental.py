@@ -149,7 +149,8 @@ def test_an_equal_mistake_added_above_is_the_new_one(reviewer):
     assert [(f.line, f.id in ids(first)) for f in second.findings] == [(2, False), (10, True)]
 
 
-def test_hundreds_of_findings_on_one_line_keep_their_ids(reviewer):
+def test_hundreds_of_findings_on_one_line_keep_their_ids(reviewer, monkeypatch):
+    monkeypatch.setattr("reviews.pipeline.analyse.MAX_OF_A_KIND_ON_A_LINE", 250)
     code = f"print({', '.join(f'name{n}' for n in range(250))})\n"
     first = reviewer.review({"a.py": code}, with_model=False)
     second = reviewer.review({"a.py": "x = 1\n" + code}, with_model=False)
