@@ -91,7 +91,9 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def relay(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+        if len(body) < length:
+            raise ConnectionAbortedError
         headers = dict(_passed_on(self.headers.items()))
         call = Call(self.command, self.path, headers, body, port=self.client_address[1])
         answer = self.server.proxy.answer(call)
