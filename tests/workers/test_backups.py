@@ -235,3 +235,10 @@ def test_a_backup_from_before_a_rotation_takes_the_fallback(good, monkeypatch):
     monkeypatch.setenv("SECRET_KEY", "rotated")
     monkeypatch.setenv("SECRET_KEY_FALLBACKS", f"first, {settings.SECRET_KEY}")
     assert unpack(good) == []
+
+
+def test_no_backup_is_made_that_a_restore_would_refuse(source, home):
+    (home / ".env").write_text("#" * MAX_SIDE_BYTES)
+    with pytest.raises(BadInput, match="over 10 MB"), replacing(home / "backup") as file:
+        back_up(source, file)
+    assert not (home / "backup").exists()

@@ -60,11 +60,15 @@ def opened(file: IO[bytes]) -> Iterator[Archive]:
         yield Archive(manifest=manifest, members=members)
 
 
+def check_size(members: ZipFile) -> None:
+    if sum(each.file_size for each in members.infolist() if each.filename != DUMP) > MAX_SIDE_BYTES:
+        raise BadInput(f"The backup holds over {MAX_SIDE_BYTES >> 20} MB beside the database.")
+
+
 def _checked(members: ZipFile) -> Manifest:
     if not {MANIFEST, DUMP} <= set(members.namelist()):
         raise BadInput("The file is a ZIP archive, but no Agnus backup.")
-    if sum(each.file_size for each in members.infolist() if each.filename != DUMP) > MAX_SIDE_BYTES:
-        raise BadInput(f"The backup holds over {MAX_SIDE_BYTES >> 20} MB beside the database.")
+    check_size(members)
     if damaged := members.testzip():
         raise BadZipFile(f"{damaged} fails its checksum")
     try:

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 from agnus.environment import home
 from agnus.errors import BadInput
-from workers.backups.archive import DUMP, HOME, MANIFEST
+from workers.backups.archive import DUMP, HOME, MANIFEST, check_size
 from workers.backups.clients import Clients
 from workers.backups.home_files import lasting_files, secrets_kept_elsewhere
 from workers.backups.manifest import Manifest
@@ -34,6 +34,7 @@ def back_up(url: str, output: IO[bytes]) -> list[str]:
                 archive.write(home() / path, HOME / path)
             # Last, so that what a failure leaves on a stream cannot pass for a backup.
             archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+            check_size(archive)  # now, and not on the day of the restore
     return secrets_kept_elsewhere(manifest)
 
 
