@@ -12,7 +12,7 @@ from agnus.diffs.paths import stays_inside
 from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.diffs.text import storable
 from agnus.errors import BadInput
-from agnus.git.changes import diff_between, open_change
+from agnus.git.changes import open_change
 from agnus.git.log import Commit, commits_touching
 from agnus.git.process import Git, GitFailed
 from agnus.git.snapshot import snapshot
@@ -99,8 +99,8 @@ class Worktree:
             files = [f":(icase)*.{extension}" for extension in extensions]
             with _as_bad_input():
                 rows = self._git.ask(*_GREP.split(), "-e", pattern, "--", *files) or ""
-            for path, word in re.findall(r"([^\0]+)\0(.*)\n", rows + "\n"):
-                found.setdefault(word, set()).add(path)
+            for row in re.finditer(r"([^\0]+)\0(.*)\n", rows + "\n"):
+                found.setdefault(row[2], set()).add(row[1])
         return found
 
     def base(self, ref: str | None = None) -> str:
@@ -134,10 +134,6 @@ class Worktree:
             open_change(git, base_sha, tree) as change,
         ):
             yield change
-
-    def diff_text(self, base_sha: str) -> str:
-        with _as_bad_input(), snapshot(self._git) as (git, tree):
-            return diff_between(git, base_sha, tree)
 
     def content_id(self) -> str:
         """Changes whenever a file that git does not ignore does."""

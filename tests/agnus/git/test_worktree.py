@@ -1,6 +1,5 @@
 import pytest
 
-from agnus.diffs import parse_diff
 from agnus.errors import BadInput
 from agnus.git.worktree import Worktree
 
@@ -55,7 +54,6 @@ def test_every_kind_of_edit_is_included_and_the_repository_is_untouched(reposito
         "unstaged": ["3"],
         "untracked": ["4"],
     }
-    assert len(parse_diff(worktree.diff_text(worktree.base("main"))).files) == 4
     assert stored() == before
 
 
