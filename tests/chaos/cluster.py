@@ -43,11 +43,14 @@ class Cluster:
         self._folder, self.lease = folder, lease
         self.servers_lock = threading.Lock()  # for whoever takes a server away
         self._signalled = set()
+        self._session, self._session_lock = None, threading.Lock()
+        stack.callback(lambda: self._session and self._session.close())
         site = stack.enter_context(temporary_site(DATABASE_AND_QUEUE))
         sockets = stack.enter_context(socket_folder(site.folder))
         self._ledger = site.ledger
         self.postgres, self.redis = Postgres(site, sockets, durable=False), Redis(site, sockets)
-        gitea = Gitea(stack.enter_context(temporary_site(GITEA)))
+        self._gitea_site = stack.enter_context(temporary_site(GITEA))
+        gitea = Gitea(self._gitea_site)
         self.model = stack.enter_context(ModelServer())
         address = f"127.0.0.1:{claimable_port()}"
         self.to_forge = stack.enter_context(Proxy(gitea.url))
@@ -69,6 +72,15 @@ class Cluster:
         self._gitea.process.start()
         return Forge(self._gitea, self._folder)
 
+    def lighten(self, repository):
+        """Each git hook starts Gitea's binary. Only the one that reports a real push is needed."""
+        (hooks,) = self._gitea_site.folder.glob(f"gitea/*/*/{repository.name}.git/hooks")
+        for name in ("pre-receive", "update"):
+            (hooks / name).unlink()
+        first, rest = (hooks / "post-receive").read_text().split("\n", 1)
+        guard = '[ "$GITEA_INTERNAL_PUSH" = true ] && exit 0'
+        (hooks / "post-receive").write_text(f"{first}\n{guard}\n{rest}")
+
     def start_agnus(self):
         self.postgres.process.start()
         self.redis.process.start()
@@ -86,8 +98,10 @@ class Cluster:
 
     def sql(self, query):
         def rows():
-            with suppress(psycopg.OperationalError), psycopg.connect(self.postgres.url) as session:
-                cursor = session.execute(query)
+            with self._session_lock, suppress(psycopg.OperationalError):
+                if not self._session or self._session.closed:
+                    self._session = psycopg.connect(self.postgres.url, autocommit=True)
+                cursor = self._session.execute(query)
                 return [cursor.fetchall() if cursor.description else []]
 
         return wait_until(rows, "PostgreSQL")[0]

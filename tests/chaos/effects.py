@@ -128,9 +128,12 @@ def drop(hit):
 
 def overtake(hit):
     """A second push, whose review is given time to finish while this call of the first waits."""
+    worker = hit.cluster.caller(hit.call)
     hit.change.push_again()
-    hit.change.judged[hit.change.heads[1]].wait(HOLD_SECONDS)
-    hit.reply(hit.forward())
+    hit.change.judged[hit.change.heads[1]].wait(hit.call.began + HOLD_SECONDS - time.monotonic())
+    # Or the proxy itself would make a write land later than any lease allows for.
+    awaited = worker and is_alive(worker) and time.monotonic() < hit.call.began + FORGE_TIMEOUT
+    hit.reply(hit.forward() if awaited else None)
     return True
 
 

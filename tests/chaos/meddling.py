@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import UTC, datetime
 from functools import partial
 
 from tests.chaos import effects
@@ -27,6 +28,7 @@ class Meddler:
         self.opened = 0
         self.struck = Counter()
         self._cluster, self._waiting = cluster, list(plan)
+        self.diary = []  # a line for each call, for whoever has to explain a harm
         self._lock = threading.Lock()
         self._threads, self._strikes = ThreadPoolExecutor(64), []
         stages = Stages(changes)
@@ -58,6 +60,7 @@ class Meddler:
     def _meddle(self, stage_of, call, forward):
         stage, change = stage_of(call)
         answer = self._answer(Hit(self._cluster, call, forward, stage, change))
+        self._note(f"{change or ''} {call.method} {call.path}: {answer and answer.status}")
         if stage is Stage.WEBHOOK:
             change.announced[announced_head(call)].set()
         elif stage is Stage.VERDICT:
@@ -86,7 +89,11 @@ class Meddler:
         suffered, family = hit.change.suffered if hit.change else set(), planned.fault.family
         return not (suffered and (family == "alone" or suffered & {family, "alone"}))
 
+    def _note(self, words):
+        self.diary.append(f"{datetime.now(UTC):%F %T,%f} {words}\n")
+
     def _strike(self, planned, hit):
+        self._note(f"{hit.change or ''} FAULT {planned.fault.name}, at the {hit.stage}")
         try:
             struck = planned.fault.effect(hit)
         finally:

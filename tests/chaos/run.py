@@ -67,6 +67,7 @@ def run(faults, *, reviews, seed, lease, folder):
         changes = _set_up(cluster, reviews + SPARES)
         meddler, began = Meddler(cluster, changes, planned), time.monotonic()
         catch_up = _drive(cluster, meddler, changes[:reviews], changes[reviews:])
+        (folder / "calls.log").write_text("".join(meddler.diary))
         changes = [change for change in changes if change.opened]
         seconds = time.monotonic() - began
         lost = "SELECT lost_leases, count(*) FROM agnus_job GROUP BY 1 ORDER BY 1"
@@ -95,6 +96,7 @@ def _set_up(cluster, reviews):
         changes = []
         for first in range(count):
             repository = forge.create_repository(organisation=team)
+            cluster.lighten(repository)
             changes += prepare_changes(repository, range(first, reviews, count))
         started.result()
     cluster.sql(_RECORD_STARTS)
@@ -110,7 +112,7 @@ def _drive(cluster, meddler, changes, spares):
 
     def open_pulls(repository):
         for change in (each for each in changes if each.repository is repository):
-            while cluster.sql(f"{_UNFINISHED} AND name = 'review'")[0][0] >= IN_FLIGHT:
+            while cluster.sql(f"{_UNFINISHED} AND run_after <= now()")[0][0] >= IN_FLIGHT:
                 if stop.wait(0.3):
                     return
             meddler.opened += 1
