@@ -17,6 +17,7 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
 
     The function waits for the review's head, and returns the tip of its base branch.
     """
+    release_connection()  # here and below: git can take minutes, and the pool is small
     mirror, remote = mirror_of(review.repository), forge.remote(review.repository.name)
 
     def fetch() -> str:
@@ -35,4 +36,7 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
                     return early.result()
             return fetch()
 
-        yield base_tip
+        try:
+            yield base_tip
+        finally:
+            release_connection()

@@ -45,8 +45,8 @@ def take_turn(announced_id: int, mask: Mask) -> None:
     if announced is None:
         return
     release_connection()
-    if announced.state == Job.State.QUEUED and announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES:
-        _run_suspect(announced, mask)
+    suspect = announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES
+    if suspect and announced.state == Job.State.QUEUED and _run_suspect(announced, mask):
         return
     with _room.shared():
         if job := claim_next(announced.queue):
@@ -60,18 +60,21 @@ def run_job(job_id: int, mask: Mask) -> None:
         _run(lease, mask)
 
 
-def _run_suspect(job: Job, mask: Mask) -> None:
+def _run_suspect(job: Job, mask: Mask) -> bool:
+    """Whether it ran."""
+    if job.name not in KINDS:
+        return False
     alone = job.lost_leases >= ALONE_AFTER_LOST_LEASES
-    with _room.suspects_seat() as seated:
-        if not seated or job.name not in KINDS:
-            return
+    time_limit = KINDS[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
+    with _room.suspects_seat(time_limit) as seated:
         # Claimed before the wait, or every worker that heard of it would shut its door.
-        time_limit = KINDS[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
-        if not (lease := Lease.claim(job.pk, time_limit)):
-            return
+        if not (seated and (lease := Lease.claim(job.pk, time_limit))):
+            release_connection()
+            return False
         release_connection()
         _run(lease, mask, _room.alone if alone else _room.shared)
     announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
+    return True
 
 
 def _run(
@@ -102,9 +105,7 @@ def _run(
             level = logging.INFO if job.arguments else logging.DEBUG
             logger.log(level, "%s done in %.1f s.", job, time.monotonic() - began)
     if job.lane:  # messages that came while it was full were spent without starting a job
-        announce_oldest(
-            Job.objects.filter(lane=job.lane, lost_leases__lt=SUSPECT_AFTER_LOST_LEASES)
-        )
+        announce_oldest(Job.objects.filter(lane=job.lane))
 
 
 def _after_error(lease: Lease, error: Exception, text: str) -> None:

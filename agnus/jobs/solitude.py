@@ -5,6 +5,7 @@ beside ordinary jobs, where the innocent clear themselves. One that dies even th
 """
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,17 +16,18 @@ WAIT_TO_BE_ALONE_SECONDS = 300
 
 
 class Room:
-    """One worker's threads."""
+    """One worker's threads. A hung thread cannot be killed, so its seat and the door time out."""
 
     def __init__(self) -> None:
-        self._door = threading.Lock()
-        self._seat = threading.Lock()
         self._changed = threading.Condition()
         self._inside = 0
+        self._seat_taken_until = self._shut_until = 0.0
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        with self._door, self._changed:
+        with self._changed:
+            while (left := self._shut_until - time.monotonic()) > 0:
+                self._changed.wait(left)
             self._inside += 1
         try:
             yield
@@ -35,18 +37,24 @@ class Room:
                 self._changed.notify_all()
 
     @contextmanager
-    def suspects_seat(self) -> Iterator[bool]:
+    def suspects_seat(self, seconds: float) -> Iterator[bool]:
         """Whether it was free. Waiting for it would let suspects take up every thread."""
-        seated = self._seat.acquire(blocking=False)
+        until = time.monotonic() + seconds
+        with self._changed:
+            if seated := self._seat_taken_until <= time.monotonic():
+                self._seat_taken_until = until
         try:
             yield seated
         finally:
-            if seated:
-                self._seat.release()
+            with self._changed:
+                if seated and self._seat_taken_until == until:  # else it is another's by now
+                    self._seat_taken_until = self._shut_until = 0.0
+                    self._changed.notify_all()
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        with self._door:
-            with self._changed:
-                self._changed.wait_for(lambda: self._inside == 0, WAIT_TO_BE_ALONE_SECONDS)
-            yield
+        """For the holder of the seat. The door opens again when the seat is given up."""
+        with self._changed:
+            self._shut_until = self._seat_taken_until
+            self._changed.wait_for(lambda: self._inside == 0, WAIT_TO_BE_ALONE_SECONDS)
+        yield

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from agnus.jobs.context import working_for
@@ -14,6 +14,8 @@ from agnus.models import Job
 
 MAX_LOST_LEASES = 5
 BATCH = 500
+# Behind a full lane these start nothing, and each costs a look at the whole backlog.
+BATCH_AGAIN = 50
 
 
 def sweep() -> None:
@@ -33,20 +35,19 @@ def _take_back_lost_leases() -> None:
 
 
 def _dispatch_due() -> None:
-    long_ago = Now() - timedelta(seconds=settings.JOB_LEASE_SECONDS)
     due = Job.objects.filter(state=Job.State.QUEUED, run_after__lte=Now())
-    unannounced, forgotten = Q(dispatched_at=None), Q(dispatched_at__lt=long_ago)
-    if due.filter(forgotten).exists():
+    _announce(due.filter(dispatched_at=None).order_by("run_after"), BATCH)
+    forgotten = due.filter(dispatched_at__lt=Now() - timedelta(seconds=settings.JOB_LEASE_SECONDS))
+    if queues := set(forgotten.values_list("queue", flat=True).distinct()):
         # While workers are down or behind, announcing the backlog again would only fill Redis.
-        unannounced |= forgotten & ~Q(queue__in=queues_with_messages())
+        for queue in queues - set(queues_with_messages()):
+            _announce(forgotten.filter(queue=queue).order_by("dispatched_at"), BATCH_AGAIN)
+
+
+def _announce(jobs: QuerySet[Job], most: int) -> None:
     with transaction.atomic():
         # Two sweepers each take their own rows.
-        taken = (
-            due.filter(unannounced)
-            .select_for_update(skip_locked=True)
-            .order_by("run_after")[:BATCH]
-        )
-        jobs = list(taken.values_list("pk", "queue"))
-        Job.objects.filter(pk__in=[pk for pk, _ in jobs]).update(dispatched_at=Now())
-    if jobs:
-        dispatch(jobs)
+        taken = list(jobs.select_for_update(skip_locked=True).values_list("pk", "queue")[:most])
+        Job.objects.filter(pk__in=[pk for pk, _ in taken]).update(dispatched_at=Now())
+    if taken:
+        dispatch(taken)

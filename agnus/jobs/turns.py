@@ -25,8 +25,8 @@ _CLAIM = """
         lease_expires_at = statement_timestamp() + make_interval(secs => %(lease)s)
     WHERE state = 'queued' AND id = (
         SELECT id FROM agnus_job LEFT JOIN busy USING (lane)
-        WHERE state = 'queued' AND run_after <= statement_timestamp()
-            AND coalesce(running, 0) < %(cap)s AND {wanted}
+        WHERE state = 'queued' AND run_after <= statement_timestamp() AND {wanted}
+            AND coalesce(running, 0) < %(cap)s
         ORDER BY coalesce(running, 0), run_after, id LIMIT 1
     )
     RETURNING id

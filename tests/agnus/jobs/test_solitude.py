@@ -1,10 +1,12 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from django.db import connection
 
 from agnus.jobs.running import take_turn
+from agnus.jobs.solitude import Room
 from agnus.models import Job
 
 
@@ -47,3 +49,18 @@ def test_two_suspects_never_run_together(order_of):
 @pytest.mark.parametrize("lost", [(3, 0), (0, 3)])
 def test_a_job_that_lost_three_leases_runs_alone(order_of, lost):
     assert order_of(*lost) == ["first", "second"]
+
+
+def test_a_hung_suspect_gives_up_the_seat_and_the_door_at_its_time_limit():
+    room = Room()
+    with room.suspects_seat(0.05), room.alone(), room.shared(), room.suspects_seat(60) as seated:
+        assert seated
+
+
+def test_a_hung_suspect_that_wakes_leaves_its_successor_seated():
+    room = Room()
+    with ExitStack() as successor:
+        with room.suspects_seat(0):
+            assert successor.enter_context(room.suspects_seat(60))
+        with room.suspects_seat(60) as seated:
+            assert not seated

@@ -59,3 +59,12 @@ def test_a_suspect_waits_for_its_own_message(job_that):
 def test_a_job_of_a_newer_release_holds_up_nothing(job_that):
     Job.objects.create(name="unheard-of", queue=Queue.REVIEWS)
     assert job_that(print) == claim_next(Queue.REVIEWS)
+
+
+def test_a_suspect_gets_the_next_free_place_in_its_lane(job_that, monkeypatch):
+    announced = []
+    monkeypatch.setattr("agnus.jobs.queueing.dispatch", announced.extend)
+    ending, suspect, _ = (job_that(lambda lease: None, "a") for _ in range(3))
+    Job.objects.filter(pk=suspect.pk).update(lost_leases=2)
+    take_turn(ending.pk, str)
+    assert announced == [(suspect.pk, "reviews")]
