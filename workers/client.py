@@ -99,6 +99,5 @@ def _submission(local: LocalChange) -> dict[str, object]:
 
 
 def _name_only(file: FileDiff) -> FileDiff:
-    # As a change of mode alone: with blob ids, or no header, it would read as a diff cut short.
-    modes = file.mode_change or ("100644", "100644")
-    return replace(file, hunks=(), old_blob=None, new_blob=None, mode_change=modes)
+    # With blob ids it would read as a diff cut short.
+    return replace(file, hunks=(), old_blob=None, new_blob=None)

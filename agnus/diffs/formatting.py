@@ -32,11 +32,13 @@ def _file_lines(file: FileDiff) -> Iterator[str]:
 def _headers(file: FileDiff) -> Iterator[str]:
     mode = MODES.get(file.kind, "100644")
     has_blobs = file.old_blob or file.new_blob
+    # With no header at all, a file that only has a name would read as a diff cut short.
+    name_only = file.kind is FileKind.TEXT and not file.hunks and file.old_path == file.path
     if file.old_path is None:
         yield f"new file mode {mode}"
     elif file.deleted:
         yield f"deleted file mode {mode}"
-    elif file.mode_change or (file.kind in MODES and not has_blobs):
+    elif file.mode_change or ((file.kind in MODES or name_only) and not has_blobs):
         old_mode, new_mode = file.mode_change or (mode, mode)
         yield f"old mode {old_mode}"
         yield f"new mode {new_mode}"

@@ -136,8 +136,7 @@ def _lacks_hunks(file: FileDiff, headers: dict[str, str]) -> bool:
     if file.new_blob is None:
         moved = headers.keys() & {"rename to", "copy to"} and file.old_path != file.path
         one_sided = file.deleted or file.old_path is None
-        new_mode = "new mode" in headers and file.mode_change
-        return not (moved or one_sided or new_mode or file.kind in MODES)
+        return not (moved or one_sided or "new mode" in headers or file.kind in MODES)
     if file.old_path is None:
         return not file.new_blob.startswith(EMPTY_BLOBS)
     return file.old_blob != file.new_blob

@@ -2,7 +2,15 @@ from pathlib import Path
 
 import pytest
 
-from agnus.diffs import MAX_DIFF_BYTES, MAX_DIFF_FILES, Diff, decode, format_diff, parse_diff
+from agnus.diffs import (
+    MAX_DIFF_BYTES,
+    MAX_DIFF_FILES,
+    Diff,
+    FileDiff,
+    decode,
+    format_diff,
+    parse_diff,
+)
 from agnus.errors import BadInput, TooLarge
 from tests.support.repository import GitRepository
 
@@ -114,3 +122,8 @@ def test_a_file_that_is_both_new_and_deleted_is_refused():
     head = "diff --git a/a b/a\ndeleted file mode 100644\n"
     with pytest.raises(BadInput, match="both new and deleted"):
         parse_diff(f"{head}--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+x\n")
+
+
+def test_a_file_with_only_a_name_is_read_back():
+    diff = Diff(files=(FileDiff(path="a", old_path="a"),))
+    assert parse_diff(format_diff(diff)) == diff
