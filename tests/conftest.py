@@ -1,9 +1,12 @@
 import pytest
 
+from workers.memory import settle
+
 pytest_plugins = [
     "tests.support.accounts",
     "tests.support.browser",
     "tests.support.servers",
+    "tests.support.flushing",
     "tests.support.gitea",
     "tests.support.github",
     "tests.support.learning",
@@ -18,3 +21,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+
+
+def pytest_collection_finish():
+    settle()

@@ -1,10 +1,10 @@
 """One question put to one endpoint, until it is answered or the retries are spent."""
 
 import random
-import time
 from collections.abc import Callable
 from itertools import count
 from math import inf
+from time import monotonic, sleep
 
 from agnus.compliance import Tokeniser, hide_cards, tags_in
 from agnus.config import Endpoint
@@ -99,7 +99,7 @@ class Exchange:
         """Get ready for another attempt, or give up."""
         backoff = 0 if fault.complaint else FIRST_BACKOFF * 2**failures * random.uniform(1, 1.5)
         wait = min(backoff, LONGEST_SLEEP) if fault.wait is None else fault.wait
-        cannot_wait = wait > LONGEST_SLEEP or time.monotonic() + wait >= self.deadline
+        cannot_wait = wait > LONGEST_SLEEP or monotonic() + wait >= self.deadline
         if cannot_wait or not fault.passing or failures >= retries:
             raise ModelFailed(
                 hide_cards(str(fault)),
@@ -109,7 +109,7 @@ class Exchange:
                 down=fault.down,
             ) from None
         self.complaint = fault.complaint or self.complaint
-        time.sleep(wait)
+        sleep(wait)
 
     @property
     def _sent(self) -> str:

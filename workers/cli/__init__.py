@@ -24,6 +24,7 @@ from workers.cli import (
     run,
     up,
 )
+from workers.memory import collect_rarely
 
 BAD_INPUT = 2
 
@@ -58,6 +59,7 @@ for process in (migrate.migrate, processes.web, processes.worker, processes.sche
 
 
 def main() -> None:
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

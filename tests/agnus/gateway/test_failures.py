@@ -66,7 +66,7 @@ def test_an_overflowing_prompt_is_too_long(model, failure, fault):
 
 def test_a_short_rate_limit_is_slept_through(model, ask, monkeypatch):
     slept = []
-    monkeypatch.setattr(time, "sleep", slept.append)
+    monkeypatch.setattr("agnus.gateway.exchange.sleep", slept.append)
     model.script(error(429, retry_after=7))
     ask()
     assert slept == [7]
