@@ -15,9 +15,7 @@ _PACKAGES = {
 
 def open_forge(credentials: Credentials, pace: Pace = UNPACED) -> Forge:
     """A client for one job. Opening it makes no request."""
-    client = import_module(f"{_PACKAGES[credentials.kind]}.client").Client(credentials)
-    client._api.pace = pace
-    forge: Forge = client
+    forge: Forge = import_module(f"{_PACKAGES[credentials.kind]}.client").Client(credentials, pace)
     return forge
 
 

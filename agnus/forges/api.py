@@ -54,10 +54,10 @@ class Request:
 class Api(ABC):
     page_size: str  # the query parameter that asks for the largest page
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, pace: Pace) -> None:
         self.root = root
         self.calls = 0
-        self.pace = UNPACED
+        self.pace = pace
 
     @abstractmethod
     def token(self) -> str: ...

@@ -8,6 +8,7 @@ import httpx
 
 from agnus.errors import TryLater
 from agnus.forges import api
+from agnus.forges.pace import Pace
 from agnus.forges.protocol import ForgeRefused
 from agnus.forges.replies import Reply
 from agnus.forges.values import Credentials
@@ -24,8 +25,8 @@ def _tls() -> SSLContext:
 class GiteaApi(api.Api):
     page_size = f"limit={_PAGE_SIZE}"
 
-    def __init__(self, credentials: Credentials) -> None:
-        super().__init__(f"{credentials.base_url}/api/v1")
+    def __init__(self, credentials: Credentials, pace: Pace) -> None:
+        super().__init__(f"{credentials.base_url}/api/v1", pace)
         self._token = credentials.token
         self._http = httpx.Client(
             verify=_tls(),

@@ -10,6 +10,7 @@ from agnus.forges.api import repository_path, segment
 from agnus.forges.gitea.access import infer_write_access
 from agnus.forges.gitea.api import GiteaApi
 from agnus.forges.gitea.threads import ReviewComment, threaded
+from agnus.forges.pace import Pace
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden
 from agnus.forges.rest import LABEL_COLOUR, RestForge
@@ -59,8 +60,8 @@ class Client(RestForge):
     latest_first = "sort=recentupdate"
     commit_path = "/git/commits/{}?stat=false&files=false&verification=false"
 
-    def __init__(self, credentials: Credentials) -> None:
-        super().__init__(GiteaApi(credentials), credentials.base_url)
+    def __init__(self, credentials: Credentials, pace: Pace) -> None:
+        super().__init__(GiteaApi(credentials, pace), credentials.base_url)
 
     def repositories(self, owner: str) -> list[RemoteRepository]:
         try:

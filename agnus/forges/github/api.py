@@ -10,6 +10,7 @@ from requests.adapters import HTTPAdapter
 from agnus.errors import TryLater
 from agnus.forges import api
 from agnus.forges.github.installations import Installations
+from agnus.forges.pace import Pace
 from agnus.forges.protocol import ForgeRefused
 from agnus.forges.replies import Reply, Unauthorised
 from agnus.forges.values import Credentials
@@ -28,8 +29,8 @@ def api_root(base_url: str) -> str:
 class GitHubApi(api.Api):
     page_size = "per_page=100"
 
-    def __init__(self, credentials: Credentials) -> None:
-        super().__init__(api_root(credentials.base_url))
+    def __init__(self, credentials: Credentials, pace: Pace) -> None:
+        super().__init__(api_root(credentials.base_url), pace)
         self._token = credentials.token
         self.app = Installations(credentials, self) if credentials.app_id else None
         # Relative to the REST root: Enterprise Server has it at /api/graphql.

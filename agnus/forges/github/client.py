@@ -11,6 +11,7 @@ from agnus.forges.github.api import GitHubApi
 from agnus.forges.github.history import recent_threads
 from agnus.forges.github.threads import Threads
 from agnus.forges.github.webhooks import EVENTS
+from agnus.forges.pace import Pace
 from agnus.forges.protocol import AnchorRefused, NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rest import LABEL_COLOUR, RestForge
@@ -38,8 +39,8 @@ class Client(RestForge):
     latest_first = "sort=updated&direction=desc"
     commit_path = "/commits/{}?per_page=1"
 
-    def __init__(self, credentials: Credentials) -> None:
-        api = GitHubApi(credentials)
+    def __init__(self, credentials: Credentials, pace: Pace) -> None:
+        api = GitHubApi(credentials, pace)
         super().__init__(api, credentials.base_url)
         self._github = api
         self._app = api.app
