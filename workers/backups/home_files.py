@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -42,15 +43,21 @@ class StagedFiles:
     folder: Path
 
     def move_in(self) -> list[str]:
-        """The secrets replace ours, as they belong to the data. Returns notes on the rest."""
+        """Overwrites no content: any file may hold a secret's only copy. Returns notes."""
         notes = []
+        # Generated secrets belong to the embedded data, and are replaced only along with it.
+        embedded = not setting("DATABASE_URL")
         for source in sorted(path for path in self.folder.rglob("*") if path.is_file()):
             target = home() / source.relative_to(self.folder)
-            if target.exists() and target.parent != home() / "secrets":
+            if target.exists():
                 if target.read_bytes() == source.read_bytes():
                     continue
-                notes.append(f"Kept {target}. The backup's is beside it: {target.name}.restored")
-                target = target.with_name(f"{target.name}.restored")
+                if embedded and target.parent == home() / "secrets":
+                    old = target.replace(_beside(target, "replaced", target.read_bytes()))
+                    notes.append(f"Replaced {target}. The old one is beside it: {old.name}")
+                else:
+                    kept, target = target, _beside(target, "restored", source.read_bytes())
+                    notes.append(f"Kept {kept}. The backup's is beside it: {target.name}")
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             source.replace(target)
         # Mirrors are named by a repository's id, which may now be another repository's.
@@ -74,6 +81,13 @@ def staged(archive: Archive) -> Iterator[StagedFiles]:
             path.write_bytes(_without_servers(content) if relative.name == ".env" else content)
         _check_secrets(archive.manifest, folder)
         yield StagedFiles(folder=folder)
+
+
+def _beside(path: Path, ending: str, content: bytes) -> Path:
+    """A name for that content which holds nothing else."""
+    names = (f"{path.name}.{ending}{f'-{number}' if number > 1 else ''}" for number in count(1))
+    paths = map(path.with_name, names)
+    return next(each for each in paths if not each.exists() or each.read_bytes() == content)
 
 
 def _without_servers(content: bytes) -> bytes:
