@@ -16,6 +16,7 @@ from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Repository
 from reviews.models import CatchUp, Review
+from reviews.publishing.after_restore import mark_forgotten
 from reviews.publishing.status import clear_statuses_again
 from reviews.report import Status
 from reviews.requesting import note_closed, review_head
@@ -114,6 +115,7 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
     since, until = max(place.read_until, place.watched_since), timezone.now() - OVERLAP
     release_connection()
     listed = forge.updated_pulls(repository.name, since)
+    mark_forgotten(repository, listed)
     for each in sorted(listed, key=lambda each: each.updated_at):
         # Stopping at `since` would bring the next turn no further.
         if forge.calls > calls_left and each.updated_at > since:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from hashlib import sha256
 
 from django.conf import settings
 
@@ -17,6 +18,7 @@ from reviews.models import PullRequest, Review, StoredFinding
 from reviews.pipeline.findings import by_importance
 from reviews.pipeline.result import Result
 from reviews.publishing import bodies
+from reviews.publishing.after_restore import may_have_unknown_comments
 from reviews.publishing.status import show_verdict
 
 logger = logging.getLogger(__name__)
@@ -43,11 +45,15 @@ class Publisher:
         unknown = [
             row for row in posted if row.comment_shows != row.standing and not row.comment_id
         ]
-        if unknown or any(row.comment == Comment.ATTEMPTED for row in rows):
-            self._reconcile(rows)
-        self._post_comments(rows)
+        look_first = may_have_unknown_comments(self.pull)
+        unsure = (Comment.ATTEMPTED, Comment.DUE) if look_first else (Comment.ATTEMPTED,)
+        taken: set[str] = set()
+        if unknown or any(row.comment in unsure for row in rows):
+            taken = self._reconcile(rows)
+        self._post_comments(rows, taken)
         self._update_comments(rows)
-        self._post_summary(bodies.summary_body(self.review, result, rows, self.links))
+        summary = bodies.summary_body(self.review, result, rows, self.links)
+        self._post_summary(summary, look_first=look_first)
         self.pull.findings.filter(state=State.OPEN, shown=False).update(shown=True)
         self._before_write()
         show_verdict(self.review, self.forge, result)
@@ -74,33 +80,42 @@ class Publisher:
                 error.retry_after = settings.JOB_LEASE_SECONDS
             raise
 
-    def _ours(self, comments: Iterable[RemoteComment]) -> dict[str | None, int]:
-        """Comment ids by marker. Anyone can copy a marker, so only our own account's count."""
+    def _ours(self, comments: Iterable[RemoteComment]) -> dict[str | None, RemoteComment]:
+        """Comments by marker. Anyone can copy a marker, so only our own account's count."""
         connection = self.review.repository.connection
         return {
-            bodies.marker_in(comment.body): comment.id
+            bodies.marker_in(comment.body): comment
             for comment in comments
             if connection and connection.is_our_account(comment.author)
         }
 
-    def _reconcile(self, rows: Sequence[StoredFinding]) -> None:
-        """Learn which comments the forge has, and under which ids."""
+    def _reconcile(self, rows: Sequence[StoredFinding]) -> set[str]:
+        """Learn which comments the forge has, and under which ids.
+
+        Returns the last lines of those whose findings were lost in a restore: see `_place_tag`.
+        """
         self._before_write()
         if any(row.comment == Comment.ATTEMPTED for row in rows):
             self.forge.discard_pending_review(self._repository, self.pull.number)
-        ids = self._ours(self.forge.review_comments(self._repository, self.pull.number))
+        ours = self._ours(self.forge.review_comments(self._repository, self.pull.number))
         for row in rows:
-            if comment_id := ids.get(str(row.pk)):
-                row.comment, row.comment_id = Comment.POSTED, comment_id
+            if found := ours.pop(str(row.pk), None):
+                row.comment, row.comment_id = Comment.POSTED, found.id
             elif row.comment == Comment.ATTEMPTED:
                 row.comment = Comment.DUE
         StoredFinding.objects.bulk_update(rows, ["comment", "comment_id"], batch_size=500)
+        return {comment.body.rstrip().rpartition("\n")[2] for comment in ours.values()}
 
-    def _post_comments(self, rows: Sequence[StoredFinding]) -> None:
+    def _comment_body(self, row: StoredFinding, *, suggestions: bool) -> str:
+        body = bodies.comment_body(row, self.links, suggestions=suggestions)
+        return body if row.state == State.RESOLVED else f"{body}\n\n{_place_tag(row)}"
+
+    def _post_comments(self, rows: Sequence[StoredFinding], taken: set[str]) -> None:
         due = [row for row in rows if (row.standing, row.comment) == (State.OPEN, Comment.DUE)]
         due = sorted((row for row in due if row.inline), key=lambda row: by_importance(row.finding))
         _mark(due[MAX_INLINE_COMMENTS:], Comment.NONE)
-        if not (due := due[:MAX_INLINE_COMMENTS]):
+        _mark([row for row in due if _place_tag(row) in taken], Comment.NONE)
+        if not (due := [row for row in due if row.comment == Comment.DUE]):
             return
         suggestions = self.forge.supports_suggestions
         comments = [
@@ -108,7 +123,7 @@ class Publisher:
                 path=row.file,
                 line=row.line,
                 end_line=row.end_line,
-                body=bodies.comment_body(row, self.links, suggestions=suggestions),
+                body=self._comment_body(row, suggestions=suggestions),
             )
             for row in due
         ]
@@ -133,7 +148,7 @@ class Publisher:
             # With no id after looking, or with a 404, someone has deleted the comment.
             if row.comment_id:
                 # The comment stays on its old lines, which a suggestion may no longer fit.
-                body = bodies.comment_body(row, self.links, suggestions=False)
+                body = self._comment_body(row, suggestions=False)
                 self._before_write()
                 with suppress(NotOnForge):
                     self.forge.edit_review_comment(self._repository, row.comment_id, body)
@@ -146,11 +161,14 @@ class Publisher:
             row.comment_shows = row.standing
             row.save(update_fields=["comment_shows"])
 
-    def _post_summary(self, body: str) -> None:
+    def _post_summary(self, body: str, *, look_first: bool) -> None:
         pull = self.pull
-        if pull.summary_attempted and not pull.summary_comment_id:
-            ids = self._ours(self.forge.comments(self._repository, pull.number))
-            self._remember_summary(ids.get(bodies.SUMMARY))
+        if look_first:
+            self._before_write()
+            found = self._ours(self.forge.comments(self._repository, pull.number)).get(
+                bodies.SUMMARY
+            )
+            self._remember_summary(found.id if found else None)
         if pull.summary_comment_id:
             self._before_write()
             with suppress(NotOnForge):
@@ -163,6 +181,12 @@ class Publisher:
     def _remember_summary(self, comment_id: int | None) -> None:
         self.pull.summary_attempted, self.pull.summary_comment_id = True, comment_id
         self.pull.save(update_fields=["summary_attempted", "summary_comment_id"])
+
+
+def _place_tag(row: StoredFinding) -> str:
+    """Ends a standing comment. A digest, since a file's name could close the HTML comment."""
+    place = f"{row.file}:{row.line}"
+    return f"<!-- agnus-place:{sha256(place.encode()).hexdigest()[:16]} -->"
 
 
 def _mark(rows: Sequence[StoredFinding], comment: str) -> None:

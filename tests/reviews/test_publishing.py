@@ -1,8 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
+from agnus.forges.github.client import Client
 from agnus.models import Job
 from reviews.models import StoredFinding
 from tests.support.pull import BUGGY, FIXED, app, finding
@@ -30,6 +32,20 @@ def test_a_write_whose_answer_was_lost_is_not_repeated(service, github, path, pu
     assert len(pull.inline) == len(pull.forge_reviews) == len(pull.summaries) == 1
     assert (pull.state(), pull.sha[:7] in pull.summary) == ("failure", True)
     assert pull.state(first) != "pending"
+
+
+def test_no_connection_is_held_while_the_summary_is_looked_for(service, github, monkeypatch):
+    held, comments = [], Client.comments
+
+    def watched(*arguments):
+        held.append(connection.connection)
+        return comments(*arguments)
+
+    monkeypatch.setattr(Client, "comments", watched)
+    github.faults.drop_after_applying("POST", SUMMARY)
+    service.reviewed_pull()
+    service.work(skip_waits=True)
+    assert held == [None]
 
 
 def test_a_strangers_copy_of_our_marker_is_not_counted(service, github):

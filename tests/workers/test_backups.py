@@ -113,6 +113,7 @@ def test_an_older_backup_is_restored_whole_and_migrated(source, empty_database, 
     assert sql(empty_database, NAMES) == [("team/project",)]
     assert sql(empty_database, SCHEMA) == sql(source, SCHEMA)
     assert sql(empty_database, "SELECT to_regclass('later')") == [(None,)]
+    assert ("database_restored",) in sql(empty_database, "SELECT kind FROM agnus_auditevent")
     with pytest.raises(psycopg.Error, match="append-only"):
         sql(empty_database, "DELETE FROM agnus_auditevent")
 
@@ -211,11 +212,31 @@ def test_a_used_home_keeps_its_settings_and_loses_its_mirrors(good, home):
     (home / "secrets").mkdir()
     (home / "secrets" / "SECRET_KEY").write_text("of the data that is replaced")
     (home / ".env").write_text(ours := f"FEEDBACK_SECRET={settings.FEEDBACK_SECRET}")
-    [note] = unpack(good)
-    assert ".env.restored" in note
+    assert ".env.restored" in unpack(good)[0]
     assert (home / ".env").read_text() == ours
     assert (home / "secrets" / "SECRET_KEY").read_text() == settings.SECRET_KEY
     assert not (home / "mirrors").exists()
+
+
+def test_a_restore_into_another_database_leaves_the_embedded_ones_key(good, home, monkeypatch):
+    (home / "secrets").mkdir()
+    (home / "secrets" / "SECRET_KEY").write_text("of the embedded data")
+    monkeypatch.setenv("DATABASE_URL", "postgresql:///scratch")
+    monkeypatch.setenv("SECRET_KEY", settings.SECRET_KEY)
+    unpack(good)
+    assert (home / "secrets" / "SECRET_KEY").read_text() == "of the embedded data"
+
+
+def test_no_run_of_restores_loses_a_secret(good, home):
+    (home / "secrets").mkdir()
+    (home / ".env").write_text(f"FEEDBACK_SECRET={settings.FEEDBACK_SECRET}")
+    (home / ".env.restored").write_text("of an earlier restore")
+    for key in ("first", "second", "second"):
+        (home / "secrets" / "SECRET_KEY").write_text(key)
+        assert "SECRET_KEY.replaced" in unpack(good)[-1]
+    kept = sorted(path.read_text() for path in home.glob("secrets/SECRET_KEY.*"))
+    assert kept == ["first", "second"]
+    assert (home / ".env.restored").read_text() == "of an earlier restore"
 
 
 @pytest.mark.parametrize(

@@ -42,11 +42,15 @@ def restore(
     from workers.backups.archive import opened
     from workers.backups.home_files import staged
     from workers.backups.reaching import database_to_replace
-    from workers.startup import prepare_database
+    from workers.startup import disconnect, prepare_database
 
     with opened(file) as archive, staged(archive) as files, database_to_replace() as url:
         restoring.restore(url, archive, overwrite=overwrite)
         for note in files.move_in():
             print(note)
         prepare_database()
+        from reviews.publishing.after_restore import note_restore  # needs Django set up
+
+        note_restore()
+        disconnect()
     print(f"Restored the backup of {archive.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
