@@ -16,6 +16,7 @@ from agnus.diffs.text import storable
 from agnus.gateway import Call, Usage
 from agnus.gateway.spending import Balance, require_room
 from agnus.jobs.lease import briefly_connected
+from agnus.jobs.ramp import RAMP
 from agnus.limits.slots import line_for
 from agnus.models import DeadEndpoint, ModelCall, Repository, Spending
 
@@ -67,6 +68,7 @@ class DatabaseLedger:
     def slot(
         self, endpoint: str, *, limit: int, seconds: float | None
     ) -> AbstractContextManager[bool]:
+        RAMP.leave()
         lane = str(self._repository.pk) if self._repository else ""
         return line_for(endpoint).slot(lane, limit=limit, seconds=seconds)
 
@@ -96,6 +98,7 @@ class DatabaseLedger:
         )
         if call.kind != "chat":
             return None
+        RAMP.leave()
         return ModelCall.objects.create(
             repository=self._repository,
             review_id=self._review_id,

@@ -101,9 +101,10 @@ TEMPLATES = [
 ]
 
 _database: dict[str, Any] = addresses.database()
+_connections = number("AGNUS_DATABASE_CONNECTIONS", 12)
 _database["OPTIONS"]["pool"] = {
-    "min_size": 1,
-    "max_size": number("AGNUS_DATABASE_CONNECTIONS", 12),
+    "min_size": min(4, _connections),  # a burst of webhooks should not wait for new ones
+    "max_size": _connections,
     "timeout": 10,
 }
 DATABASES = {

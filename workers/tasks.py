@@ -4,10 +4,12 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from celery.signals import worker_shutting_down
 from django.db import OperationalError, connection
 
 from agnus.celery import app
 from agnus.jobs.queueing import RUN_JOB_TASK
+from agnus.jobs.ramp import RAMP
 from agnus.jobs.running import take_turn
 from agnus.jobs.sweeper import sweep
 from reviews.analysers.secrets import mask_secrets
@@ -18,6 +20,7 @@ from workers.wiring import register_jobs
 logger = logging.getLogger(__name__)
 
 register_jobs()
+worker_shutting_down.connect(lambda **_: RAMP.close(), weak=False)
 
 
 @app.task(name=RUN_JOB_TASK)

@@ -1,11 +1,14 @@
 """Putting jobs on the queue."""
 
 import logging
+from contextlib import AbstractContextManager
 from datetime import timedelta
+from typing import cast
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
+from kombu import Connection, pools
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
@@ -44,7 +47,7 @@ def enqueue(
 def dispatch(jobs: list[tuple[int, str]]) -> None:
     """Tell the workers. If Redis is down the jobs stay queued, and the sweeper sends them later."""
     try:
-        with app.connection_for_write(transport_options=_IMPATIENT) as broker:
+        with _broker() as broker:
             for job_id, queue in jobs:
                 app.send_task(RUN_JOB_TASK, args=[job_id], queue=str(queue), connection=broker)
     except (OperationalError, RedisError) as error:
@@ -61,7 +64,7 @@ def announce_oldest(jobs: QuerySet[Job]) -> None:
 def queues_with_messages() -> list[Queue]:
     """All of them, if Redis is down: sending more would not help then either."""
     try:
-        with app.connection_for_write(transport_options=_IMPATIENT) as broker:
+        with _broker() as broker:
             declare = broker.default_channel.queue_declare
             return [queue for queue in Queue if declare(str(queue)).message_count]
     except (OperationalError, RedisError):
@@ -79,3 +82,9 @@ def retry_failed(jobs: QuerySet[Job]) -> int:
         dispatched_at=None,
         finished_at=None,
     )
+
+
+def _broker() -> AbstractContextManager[Connection]:
+    """From a pool: connecting would be half the cost of answering a webhook."""
+    wanted = app.connection_for_write(transport_options=_IMPATIENT)
+    return cast(AbstractContextManager[Connection], pools.connections[wanted].acquire(block=True))

@@ -18,7 +18,8 @@ from agnus.forges.protocol import ForgeRefused
 from agnus.jobs.context import working_for
 from agnus.jobs.kinds import KINDS
 from agnus.jobs.lease import Lease, LeaseLost, Postponed, release_connection
-from agnus.jobs.queueing import announce_oldest
+from agnus.jobs.queueing import announce_oldest, dispatch
+from agnus.jobs.ramp import RAMP
 from agnus.jobs.solitude import (
     ALONE_AFTER_LOST_LEASES,
     SUSPECT_AFTER_LOST_LEASES,
@@ -48,8 +49,10 @@ def take_turn(announced_id: int, mask: Mask) -> None:
     suspect = announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES
     if suspect and announced.state == Job.State.QUEUED and _run_suspect(announced, mask):
         return
-    with _room.shared():
-        if job := claim_next(announced.queue):
+    with RAMP.place(), _room.shared():
+        if RAMP.closed:
+            dispatch([(announced.pk, announced.queue)])  # for another worker
+        elif job := claim_next(announced.queue):
             _run(Lease(job, KINDS[job.name].time_limit), mask)
 
 
