@@ -8,12 +8,14 @@ from agnus import environment
 from agnus.config import load_operator_config
 from agnus.environment import StackAddresses
 from agnus.errors import BadInput
+from workers.stack.aside import run_aside
 from workers.stack.embedded import EmbeddedServers
 from workers.stack.home_lock import only_one_in
 from workers.stack.ledger import Ledger
 from workers.stack.ports import LOOPBACK, answers, claimable_port
 from workers.stack.process import Process
 from workers.stack.supervisor import say, supervising
+from workers.startup import prepare_database, set_up_django
 
 
 def run_service(*, port: int, demo: bool) -> None:
@@ -50,6 +52,7 @@ def run_service(*, port: int, demo: bool) -> None:
         if not has_model:
             say("  No model is configured: deterministic checks only. Set OPENAI_API_KEY for one.")
         if demo:
+            set_up_django()
             from workers.demo.run import run_demo
 
             run_demo(servers.gitea(), supervisor)
@@ -65,11 +68,9 @@ def _check_port(port: int) -> None:
 
 
 def _prepare_database() -> str | None:
-    # Django's settings read the stack's addresses on import, so this cannot be imported earlier.
-    from workers.startup import prepare_database
-
     say("Preparing the database...")
-    if password := prepare_database():
+    # Aside, or this process would hold 70 MB of Django for as long as it runs.
+    if password := run_aside(prepare_database):
         # Said at once, as it cannot be shown again if the rest of this start fails.
         say(f"Created the user admin, with the password {password}")
     return password
