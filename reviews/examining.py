@@ -7,6 +7,7 @@ from agnus.diffs import Change, TextTree, Tree, change_from_diff, format_diff, p
 from agnus.errors import BadInput, RateLimited
 from agnus.forges.values import RemotePull
 from agnus.gateway import Gateway
+from agnus.git.trees import GitTree
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
 from agnus.models import Repository
@@ -39,7 +40,9 @@ def examine_pull(
     # A merged pull request is part of its base branch, and would show no change against the tip.
     base = remote.base_sha if remote.merged else base_tip
     review.base_sha = base
-    with mirror.tree(base_tip) as base_branch, mirror.change(base, remote.head_sha) as change:
+    with mirror.change(base, remote.head_sha) as change:
+        assert isinstance(change.before, GitTree)
+        base_branch = change.before.at(base_tip)
         described = replace(change, title=remote.title, description=remote.description)
         _examine(lease, learning, review, described, base_branch, base_tip)
 

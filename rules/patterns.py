@@ -13,7 +13,7 @@ from agnus.diffs import Change, FileDiff, FileKind, Line
 from agnus.diffs.sizes import too_large_after, too_large_to_parse
 from agnus.diffs.text import storable
 from rules.languages import applies, grammar_of
-from rules.queries import BadQuery, Query, parse, query_for, words_in
+from rules.queries import BadQuery, Query, parse, query_for
 from rules.values import RuleContent, Standard
 
 
@@ -67,7 +67,7 @@ def check_patterns(
             continue
         edit = _Edit(file, change, grammar)
         for standard, query in fitting:
-            if query.may_match(edit.words) and standard.content.covers(file.path):
+            if query.may_match(edit.lowered) and standard.content.covers(file.path):
                 found += [(standard, file.path, match) for match in edit.introduced(query)]
     return found
 
@@ -81,8 +81,8 @@ class _Code:
     first_line: int = 1
 
     @cached_property
-    def words(self) -> set[str]:
-        return words_in(self.text)
+    def lowered(self) -> str:
+        return self.text.lower()
 
     @cached_property
     def _root(self) -> SgNode:
@@ -90,7 +90,7 @@ class _Code:
 
     def find(self, query: Query) -> dict[Match, SgNode]:
         try:
-            nodes = query.run(self._root) if query.may_match(self.words) else []
+            nodes = query.run(self._root) if query.may_match(self.lowered) else []
         except BadQuery:  # it names a node that a sibling grammar lacks, so nothing here matches
             return {}
         return {self._place(node): node for node in nodes}
@@ -112,7 +112,7 @@ class _Edit:
             self._old = list(_pieces(file, "old", grammar))
         else:
             self._new, self._old = [_Code(after, grammar)], [_Code(before, grammar)]
-        self.words = set[str]().union(*(code.words for code in self._new))
+        self.lowered = "\n".join(code.lowered for code in self._new)
         self._shown = [line.new for line in file.lines() if line.new]
         self._added = [line.new for line in file.lines() if line.new and not line.old]
         self._removed = [line.old for line in file.lines() if line.old and not line.new]

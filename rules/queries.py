@@ -1,7 +1,6 @@
 """A rule's pattern, as a query that ast-grep runs."""
 
 import re
-from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, cast
@@ -31,9 +30,9 @@ class _AnyKeys(BaseModel):
 class Query:
     config: Config
 
-    def may_match(self, words: Set[str]) -> bool:
-        """False if a text with only these words cannot match, which saves parsing it."""
-        return _may_match(self.config["rule"], self.config.get("utils"), words)
+    def may_match(self, lowered: str) -> bool:
+        """False if this text, given in lower case, lacks a word. That saves parsing it."""
+        return _may_match(self.config["rule"], self.config.get("utils"), lowered)
 
     def run(self, root: SgNode) -> list[SgNode]:
         try:
@@ -69,10 +68,6 @@ def parse(text: str, grammar: str) -> SgNode:
     return SgRoot(text, grammar).root()
 
 
-def words_in(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))
-
-
 def _from_yaml(pattern: str) -> dict[str, Any]:
     try:
         keys = read_yaml(pattern, _AnyKeys, name="In the pattern").model_dump()
@@ -93,17 +88,18 @@ def _refers_to_util(value: object) -> bool:
     return any(map(_refers_to_util, _listed(value)))
 
 
-def _may_match(rule: object, utils: object, words: Set[str]) -> bool:
+def _may_match(rule: object, utils: object, lowered: str) -> bool:
     if not isinstance(rule, dict):
         return True
-    if isinstance(code := rule.get("pattern"), str) and not _spelled_out(code) <= words:
+    code = rule.get("pattern")
+    if isinstance(code, str) and not all(word in lowered for word in _spelled_out(code)):
         return False
     name = rule.get("matches")
     util = utils.get(name) if isinstance(utils, dict) and isinstance(name, str) else None
     parts = (util, *map(rule.get, _RELATIONS), *_listed(rule.get("all")))
     options = _listed(rule.get("any"))
-    return all(_may_match(part, utils, words) for part in parts) and (
-        not options or any(_may_match(option, utils, words) for option in options)
+    return all(_may_match(part, utils, lowered) for part in parts) and (
+        not options or any(_may_match(option, utils, lowered) for option in options)
     )
 
 

@@ -36,6 +36,10 @@ class GitTree:
         self._texts: LRUCache[str, str] = LRUCache(KEPT_CHARACTERS, getsizeof=len)
         self._reading = threading.Lock()
 
+    def at(self, sha: str) -> "GitTree":
+        """Another commit's files, through the same process."""
+        return self if sha == self._sha else GitTree(self._objects, sha)
+
     def read(self, path: str) -> str | None:
         # The linters, the patterns and the graph each ask for the same files.
         with self._reading:

@@ -90,7 +90,7 @@ def tier_for(score: float, complexity: float) -> Tier:
 
 
 def _code_lines(lines: Sequence[str]) -> list[str]:
-    return [line[:MAX_LINE_READ] for line in lines if not _COMMENT.match(line)]
+    return [line[:MAX_LINE_READ].lower() for line in lines if not _COMMENT.match(line)]
 
 
 def _categories(path: str, lines: Sequence[str]) -> Iterator[Category]:

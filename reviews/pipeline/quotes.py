@@ -48,11 +48,11 @@ class Quotes:
 
     def _bare_texts(self, path: str) -> Iterator[str]:
         """The likeliest first."""
+        yield from self._diff_and_context
         tree = self._change.after
         if path not in self._flagged_files:
             self._flagged_files[path] = _bare(tree.read(path) or "")
         yield self._flagged_files[path]
-        yield from self._diff_and_context
         suffix = PurePosixPath(path).suffix
         alike = (other for other in tree.paths() if other.endswith(suffix))
         yield from (_bare(tree.read(other) or "") for other in islice(alike, MAX_FILES_SEARCHED))

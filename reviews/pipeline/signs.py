@@ -4,7 +4,8 @@ import re
 
 
 def _any(words: str) -> re.Pattern[str]:
-    return re.compile("|".join(words.split()), re.IGNORECASE)
+    """For text in lower case. Ignoring case would make the search three times as slow."""
+    return re.compile("|".join(words.lower().split()))
 
 
 def _path_part(words: str) -> re.Pattern[str]:
