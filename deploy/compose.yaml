@@ -52,7 +52,7 @@ services:
       timeout: 5s
       start_period: 60s
 
-  # On SIGTERM a worker finishes its jobs. Each grace period outlasts the queue's longest job.
+  # On SIGTERM a worker finishes its jobs. Each grace period outlasts the queue's time limit.
   worker-reviews:
     <<: *agnus
     command: [agnus, worker, --queues, reviews]

@@ -1,4 +1,4 @@
-# On SIGTERM a worker finishes its jobs. Each grace period outlasts the queue's longest job.
+# On SIGTERM a worker finishes its jobs. Each grace period outlasts the queue's time limit.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

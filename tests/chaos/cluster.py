@@ -49,8 +49,7 @@ class Cluster:
         sockets = stack.enter_context(socket_folder(site.folder))
         self._ledger = site.ledger
         self.postgres, self.redis = Postgres(site, sockets, durable=False), Redis(site, sockets)
-        self._gitea_site = stack.enter_context(temporary_site(GITEA))
-        gitea = Gitea(self._gitea_site)
+        gitea = Gitea(stack.enter_context(temporary_site(GITEA)))
         self.model = stack.enter_context(ModelServer())
         address = f"127.0.0.1:{claimable_port()}"
         self.to_forge = stack.enter_context(Proxy(gitea.url))
@@ -71,15 +70,6 @@ class Cluster:
     def start_forge(self):
         self._gitea.process.start()
         return Forge(self._gitea, self._folder)
-
-    def lighten(self, repository):
-        """Each git hook starts Gitea's binary. Only the one that reports a real push is needed."""
-        (hooks,) = self._gitea_site.folder.glob(f"gitea/*/*/{repository.name}.git/hooks")
-        for name in ("pre-receive", "update"):
-            (hooks / name).unlink()
-        first, rest = (hooks / "post-receive").read_text().split("\n", 1)
-        guard = '[ "$GITEA_INTERNAL_PUSH" = true ] && exit 0'
-        (hooks / "post-receive").write_text(f"{first}\n{guard}\n{rest}")
 
     def start_agnus(self):
         self.postgres.process.start()

@@ -96,7 +96,6 @@ def _set_up(cluster, reviews):
         changes = []
         for first in range(count):
             repository = forge.create_repository(organisation=team)
-            cluster.lighten(repository)
             changes += prepare_changes(repository, range(first, reviews, count))
         started.result()
     cluster.sql(_RECORD_STARTS)

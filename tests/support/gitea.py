@@ -72,6 +72,7 @@ class Forge:
         options = {"name": f"project-{secrets.token_hex(4)}", "private": private}
         created = self.api("POST", path, user=self.maintainer, json=options)
         repository = Repository(self, created["full_name"])
+        self._lighten(repository)
         repository.add_collaborator(self.author)
         clone = repository.clone(self.maintainer)
         clone.git("symbolic-ref", "HEAD", "refs/heads/main")
@@ -79,6 +80,15 @@ class Forge:
         clone.push()
         wait_until(lambda: not repository.api("GET", "")["empty"], "the first push to register")
         return repository
+
+    def _lighten(self, repository):
+        """Each git hook starts Gitea's binary. Only the one that reports a real push is needed."""
+        (hooks,) = self._server.data.glob(f"*/*/{repository.name}.git/hooks")
+        for name in ("pre-receive", "update"):
+            (hooks / name).unlink()
+        first, rest = (hooks / "post-receive").read_text().split("\n", 1)
+        guard = '[ "$GITEA_INTERNAL_PUSH" = true ] && exit 0'
+        (hooks / "post-receive").write_text(f"{first}\n{guard}\n{rest}")
 
 
 class Repository:

@@ -105,9 +105,6 @@ class Stack:
         """Of web, worker, scheduler, postgres, redis or gitea. Waits out a restart."""
         return wait_until(lambda: self.ledger.find(name), f"the {name} process").pid
 
-    def worker_pid(self):
-        return self.pid("worker")
-
     def redis(self):
         return redis.Redis.from_url(self._address("redis_url") or self.env["REDIS_URL"])
 

@@ -23,11 +23,11 @@ class GiteaAccount:
 class Gitea:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._data = private_folder(site.folder / "gitea")
+        self.data = private_folder(site.folder / "gitea")
         self._secret = self._lasting_secret()
         self.port = self._lasting_port()
         self.url = f"http://{LOOPBACK}:{self.port}"
-        self._options = ["--work-path", str(self._data), "--config", str(self._data / "app.ini")]
+        self._options = ["--work-path", str(self.data), "--config", str(self.data / "app.ini")]
         self.process = site.process("gitea", "gitea", [*self._options, "web"])
         self.process.prepare = self._configure
         self.process.ready = lambda: answers(f"{self.url}/api/v1/version")
@@ -56,7 +56,7 @@ class Gitea:
         draft.touch(mode=0o600)
         draft.write_text(template.substitute(host=LOOPBACK, port=self.port, secret=self._secret))
         hand_to_servers(draft)
-        draft.replace(self._data / "app.ini")
+        draft.replace(self.data / "app.ini")
 
     def _lasting_secret(self) -> str:
         path = self._site.folder / "gitea.secret"

@@ -89,6 +89,8 @@ def measure(trial, work):
     say(f"{trial.reviewer.name}: warming up.")
     for pulls in (work.warm_up[:2], work.warm_up[2:]):  # Agnus indexes the code in between
         trial.one_by_one(pulls, model_delay=0)
+    trial.reviewer.check_warm()
+    warming = trial.reviewer.usage.cpu()
     say("One at a time.")
     usual, ten, their_sum = (
         trial.one_by_one(pulls, model_delay=MODEL_DELAY)
@@ -96,7 +98,7 @@ def measure(trial, work):
     )
     say("The burst.")
     burst = trial.burst(work.burst, work.lone, model_delay=MODEL_DELAY_IN_BURST)
-    return Figures(usual=usual, tenfold=their_sum.cpu / ten.cpu, burst=burst)
+    return Figures(warming=warming, usual=usual, tenfold=their_sum.cpu / ten.cpu, burst=burst)
 
 
 def say(step):

@@ -3,12 +3,11 @@
 import json
 from contextlib import contextmanager
 
+from tests.bench.load.changes import REMARKS
 from tests.bench.load.usage import Usage
 from tests.support.model import review
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
-
-REMARKS = ("This name does not say what the value holds.", "A failure here is never logged.")
 
 
 class Agnus:
@@ -33,6 +32,10 @@ class Agnus:
     def wait_until_idle(self):
         busy = "SELECT 1 FROM agnus_job WHERE state IN ('queued', 'running') AND run_after < now()"
         wait_until(lambda: not self.stack.sql(busy), "Agnus to finish its jobs", timeout=1800)
+
+    def check_warm(self):
+        """Without its embedding model Agnus would go on, and look cheaper than it is."""
+        assert self.stack.sql("SELECT 1 FROM reviews_symbolvector LIMIT 1"), self.stack.output
 
     def model_reply(self, lines):
         common = {"severity": "warning", "category": "logic", "confidence": 0.9}

@@ -10,6 +10,8 @@ from itertools import count
 
 RELEASES = ("5.1", "5.2")
 FILES = range(3, 13)
+# What the scripted model says about each change.
+REMARKS = ("This name does not say what the value holds.", "A failure here is never logged.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import yaml
 
-from tests.bench.load.agnus import REMARKS
+from tests.bench.load.changes import REMARKS
 from tests.bench.load.usage import Usage
 from tests.support.waiting import wait_until
 from workers.stack.ports import answers, claimable_port
@@ -36,6 +36,9 @@ class Peer:
 
     def wait_until_idle(self):
         time.sleep(1)  # it has no queue to ask, and tidies up just after it posts
+
+    def check_warm(self):
+        """It prepares nothing."""
 
     def model_reply(self, lines):
         issues = [

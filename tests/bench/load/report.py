@@ -8,6 +8,7 @@ from tests.bench.load.trial import Burst, OneByOne
 
 @dataclass(frozen=True, kw_only=True)
 class Figures:
+    warming: float  # CPU seconds
     usual: OneByOne
     tenfold: float  # the CPU of one change, over the mean of the ten that it is made of
     burst: Burst
@@ -15,6 +16,10 @@ class Figures:
 
 def percentile(values, share):
     return sorted(values)[min(len(values) - 1, int(len(values) * share))]
+
+
+def _p50_and_p90(seconds):
+    return f"{median(seconds):.2f} / {percentile(seconds, 0.9):.2f} s"
 
 
 def _p50_and_p99(seconds):
@@ -27,9 +32,8 @@ ROWS = {
     "forge API calls per review, median": lambda each: f"{each.usual.api_calls:g}",
     "git requests per review, median": lambda each: f"{each.usual.git_calls:g}",
     "model calls per review, mean": lambda each: f"{each.usual.model_calls:.2f}",
-    "webhook to posted review, less the model's delay, p50 / p90": lambda each: (
-        f"{median(each.usual.latencies):.2f} / {percentile(each.usual.latencies, 0.9):.2f} s"
-    ),
+    "webhook to findings, p50 / p90": lambda each: _p50_and_p90(each.usual.to_findings),
+    "webhook to last write, p50 / p90": lambda each: _p50_and_p90(each.usual.latencies),
     "burst: drained in": lambda each: f"{each.burst.drained:.0f} s",
     "burst: peak memory": lambda each: f"{each.burst.megabytes:.0f} MB",
     "burst: webhook acknowledged, p50 / p99": lambda each: _p50_and_p99(
@@ -39,6 +43,7 @@ ROWS = {
         f"{each.burst.lone_pull:.1f} s"
     ),
     "CPU of a change ten times the size": lambda each: f"{each.tenfold:.1f} times",
+    "CPU to start and warm up, with Agnus's first index": lambda each: f"{each.warming:.0f} s",
 }
 
 

@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from itertools import islice
 from urllib.parse import urlsplit
 
+from tests.bench.load.changes import REMARKS
 from tests.bench.load.usage import PeakMemory
 
 SENDERS = 4  # a forge delivers webhooks from a few connections
@@ -22,7 +24,8 @@ class OneByOne:
     api_calls: float  # the median of a review
     git_calls: float
     model_calls: float
-    latencies: list[float]  # less the model's delay
+    latencies: list[float]  # to its last write, less the model's delay
+    to_findings: list[float]  # likewise, to the write that holds the findings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,11 +47,13 @@ class Trial:
         self.model.delay = model_delay
         self.reviewer.wait_until_idle()
         cpu, asked = self.reviewer.usage.cpu(), len(self.model.requests)
-        latencies, starts = [], []
+        latencies, to_findings, starts = [], [], []
         for pull in pulls:
             starts.append(len(self.proxy.calls))
             sent, _ = self._send(pull)
             latencies.append(self._posted([pull], starts[-1])[pull.sha] - sent - model_delay)
+            holding = (c for c in self.proxy.calls[starts[-1] :] if REMARKS[0].encode() in c.body)
+            to_findings += [call.ended - sent - model_delay for call in islice(holding, 1)]
             time.sleep(0.3)  # for the calls that follow the review
         self.reviewer.wait_until_idle()
         ends = [*starts[1:], len(self.proxy.calls)]
@@ -59,6 +64,7 @@ class Trial:
             git_calls=statistics.median(sum(not call.is_api for call in each) for each in calls),
             model_calls=(len(self.model.requests) - asked) / len(pulls),
             latencies=latencies,
+            to_findings=to_findings,
         )
 
     def burst(self, pulls, lone_pull, *, model_delay):
