@@ -59,7 +59,7 @@ def trace(then: Sequence[str], flagged: range, now: Sequence[str], lost: Set[str
         return Trace(fate=Fate.MOVED)
     if not _code(after):
         return Trace(fate=Fate.DELETED)
-    # Wrapping a line, or adding `# noqa` to it, fixes nothing.
+    # Wrapping a line, or silencing the linter on it, fixes nothing.
     if _code(then[flagged.start : flagged.stop]) in _code(after) and len(after) <= len(before):
         return Trace(fate=Fate.UNCLEAR)
     if _code(before) == _code(after) or not _is_edit(then[flagged.start], before, after):

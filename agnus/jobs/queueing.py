@@ -8,7 +8,8 @@ from typing import cast
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
-from kombu import Connection, pools
+from kombu import pools
+from kombu.connection import Connection
 from kombu.exceptions import OperationalError
 from redis import RedisError
 

@@ -3,9 +3,10 @@
 import logging
 import random
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -17,7 +18,7 @@ from agnus.forges.pace import Throttled
 from agnus.forges.protocol import ForgeRefused
 from agnus.jobs.context import working_for
 from agnus.jobs.kinds import KINDS
-from agnus.jobs.lease import Lease, LeaseLost, Postponed, release_connection
+from agnus.jobs.lease import Lease, LeaseLost, Postponed, briefly_connected, release_connection
 from agnus.jobs.queueing import announce_oldest, dispatch
 from agnus.jobs.ramp import RAMP
 from agnus.jobs.solitude import (
@@ -75,9 +76,23 @@ def _run_suspect(job: Job, mask: Mask) -> bool:
             release_connection()
             return False
         release_connection()
-        _run(lease, mask, _room.alone if alone else _room.shared)
+        _run(lease, mask, partial(_alone, lease) if alone else _room.shared)
     announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
     return True
+
+
+@contextmanager
+def _alone(lease: Lease) -> Iterator[None]:
+    """If a neighbour kills the worker before we are alone, that must not count against this job."""
+
+    def count(leases: int) -> None:
+        with briefly_connected():
+            lease.held().update(lost_leases=F("lost_leases") + leases)
+
+    count(-1)
+    with _room.alone():
+        count(+1)
+        yield
 
 
 def _run(

@@ -5,9 +5,10 @@ from contextlib import ExitStack
 import pytest
 from django.db import connection
 
-from agnus.jobs.running import take_turn
+from agnus.jobs.running import _room, take_turn
 from agnus.jobs.solitude import Room
 from agnus.models import Job
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -64,3 +65,13 @@ def test_a_hung_suspect_that_wakes_leaves_its_successor_seated():
             assert successor.enter_context(room.suspects_seat(60))
         with room.suspects_seat(60) as seated:
             assert not seated
+
+
+def test_a_death_while_it_waits_to_be_alone_would_not_count(transactional_db, job_that):
+    job = job_that(lambda lease: str(Job.objects.get().lost_leases))
+    Job.objects.update(lost_leases=3)
+    with ThreadPoolExecutor(1) as worker, _room.shared():
+        worker.submit(take_turn, job.pk, str)
+        worker.submit(lambda: connection.close())
+        wait_until(Job.objects.filter(state="running", lost_leases=2).exists, "its wait")
+    assert Job.objects.get().outcome == "3"
