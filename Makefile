@@ -12,7 +12,7 @@ run: $(INSTALLED)
 	exec $(BIN)/agnus up --demo $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

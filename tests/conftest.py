@@ -14,13 +14,18 @@ pytest_plugins = [
     "tests.support.service",
 ]
 
+SLOWEST = ("tests/chaos/", "tests/deploy/", "tests/e2e/", "tests/workers/", "tests/test_api_fuzz")
 
-@pytest.hookimpl(tryfirst=True)
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """Each file's tests stay in one process, so that a stack which they share starts once."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+    yield
+    # The slowest first, or the run would end with one process at work.
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 def pytest_collection_finish():

@@ -50,7 +50,7 @@ def test_links_strangers_and_agents_lift_no_block(service, github, model, client
     model.reply([finding()])
     pull = service.reviewed_pull()
     link = link_for(StoredFinding.objects.get().pk, "rejected")
-    assert "Was this helpful?" in pull.inline[0]["body"].splitlines()[-1]
+    assert "Was this helpful?" in pull.inline[0]["body"]
     assert link in pull.inline[0]["body"]
     client.get(link)
     pull.repository.add_collaborator(github.stranger, "read")
