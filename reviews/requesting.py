@@ -21,7 +21,7 @@ class Submission(BaseModel):
     files: dict[str, str] = {}  # whole files by path, which analysers need
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "") -> Review | None:
     """Queue a review of this head, unless it has one or should get none."""
     if repository.effective_mode is Mode.OFF or not remote.open:
@@ -29,7 +29,9 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
     if remote.draft and not repository.review_drafts:
         return None
     pull = _locked_pull(repository, remote.number)
-    PullRequest.objects.filter(pk=pull.pk, open=False).update(open=True)
+    if not pull.open:
+        pull.open = True
+        pull.save(update_fields=["open"])
     live = pull.reviews.filter(dry_run=False).exclude(status__in=[Status.SUPERSEDED, Status.FAILED])
     # Only the newest counts: after a push back to an older head, that head needs its review again.
     if live.values_list("head_sha", "base_ref").first() == (remote.head_sha, remote.base_ref):

@@ -73,7 +73,7 @@ def _accept(signers: Sequence[Connection], event: Event, delivery_id: str) -> Ht
 
 def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repository | None:
     """Ours, if a signer has a right to speak for it. An owner's new repository is added."""
-    connected = Repository.objects.select_related("organisation", "connection")
+    connected = Repository.objects.select_related("organisation")
     known = connected.filter(connection__in=signers, forge_id=remote.forge_id).first()
     same_branch = known and remote.default_branch in ("", known.default_branch)
     if known and same_branch and (known.name, known.private) == (remote.name, remote.private):

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from agnus.errors import BadInput
+from workers.memory import keep_returning_memory, settle
 
 
 def web(
@@ -43,8 +44,8 @@ def worker(
     os.environ["C_FORCE_ROOT"] = "1"
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     _load_tasks()
-    threading.Thread(target=_prepare_models, daemon=True).start()
-    threading.Thread(target=watch_mirrors, daemon=True).start()
+    for chore in (_prepare_models, watch_mirrors, keep_returning_memory):
+        threading.Thread(target=chore, daemon=True).start()
     threads = f"--concurrency={settings.WORKER_THREADS}"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     _celery(["worker", "--pool=threads", threads, "-Q", ",".join(names), *alone])
@@ -59,7 +60,6 @@ def scheduler() -> None:
 
 def _load_tasks() -> None:
     import workers.tasks  # noqa: F401
-    from workers.memory import settle
 
     settle()
 

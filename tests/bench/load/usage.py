@@ -16,7 +16,7 @@ class Usage:
 
     def megabytes(self):
         """Proportional set size, which counts a shared page once."""
-        return self._sum(lambda process: process.memory_full_info().pss) / 2**20
+        return self._sum(lambda process: process.memory_full_info().pss) / 10**6
 
     def _sum(self, measure):
         total = 0
