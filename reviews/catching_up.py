@@ -44,7 +44,7 @@ def catch_up(lease: Lease) -> str:
     checked = queued = unreadable = 0
     turns = _in_turn()
     for connection, place in turns:
-        quota = _quota_of(connection)
+        quota = connection.quota
         if spent[quota] >= allowed or unanswered[quota] >= MAX_UNANSWERED:
             continue
         lease.confirm()
@@ -101,12 +101,6 @@ def _start(repository: Repository, at: datetime) -> CatchUp:
 def _note_try(place: CatchUp, at: datetime) -> None:
     place.tried_at = at
     place.save()
-
-
-def _quota_of(connection: Connection) -> str:
-    """One account's quota can serve many connections. An App has one for each installation."""
-    installation = connection.owner.lower() if connection.app_id else ""
-    return f"{connection.base_url} {connection.account} {installation}"
 
 
 def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:

@@ -1,13 +1,12 @@
 """YAML text as a tree of nodes that know their lines. No Python object is ever constructed."""
 
-import re
-
 import yaml
 from yaml.reader import ReaderError
 
+from agnus.diffs.text import storable
+
 MAX_DEPTH = 20
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _HINTS = {
     "alias": 'Put quotes around a value that starts with *, as in "*.lock".',
     "escape": "Write paths with forward slashes, not backslashes.",
@@ -53,7 +52,7 @@ class _Composer(yaml.SafeLoader):
         self.keys.append(index.value[:60] if isinstance(index, yaml.ScalarNode) else "")
         node = super().compose_node(parent, index)  # type: ignore[arg-type]
         self.keys.pop()
-        if isinstance(node, yaml.ScalarNode) and _UNSTORABLE.search(node.value):
+        if isinstance(node, yaml.ScalarNode) and storable(node.value) != node.value:
             problem = "An escape here stands for NUL or half a character. Write the text itself."
             raise Mistake(node.start_mark.line, "", problem)
         return node

@@ -72,10 +72,10 @@ def _run_suspect(job: Job, mask: Mask) -> bool:
     time_limit = KINDS[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
     with _room.suspects_seat(time_limit) as seated:
         # Claimed before the wait, or every worker that heard of it would shut its door.
-        if not (seated and (lease := Lease.claim(job.pk, time_limit))):
-            release_connection()
-            return False
+        lease = Lease.claim(job.pk, time_limit) if seated else None
         release_connection()
+        if not lease:
+            return False
         _run(lease, mask, partial(_alone, lease) if alone else _room.shared)
     announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
     return True

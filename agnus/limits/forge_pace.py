@@ -25,8 +25,7 @@ class SharedPace(Pace):
 
     def __init__(self, connection: Connection) -> None:
         # A token's limits are its user's. An App has them for each owner that installed it.
-        installation = f" on {connection.owner}" if connection.app_id else ""
-        self._account = f"{connection.account}{installation} at {connection.base_url}".lower()
+        self._account = connection.quota
         self._rates = _rates(connection.base_url)
         self._limited = bool(self._rates.calls or self._rates.writes)
         self._job = current_job.get()

@@ -35,6 +35,12 @@ class Connection(models.Model):
     def owner(self) -> str:
         return self.target.partition("/")[0]
 
+    @property
+    def quota(self) -> str:
+        """Whose calls the forge counts together: an account's, or an App installation's."""
+        installation = f" on {self.owner}" if self.app_id else ""
+        return f"{self.account}{installation} at {self.base_url}".lower()
+
     def covers(self, repository_name: str) -> bool:
         name = repository_name.lower()
         return self.target.lower() in (name, name.partition("/")[0])

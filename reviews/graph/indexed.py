@@ -20,7 +20,7 @@ class IndexedCodebase(Codebase):
         super().__init__(change)
         self._head = head
         self._cache = cache
-        self._changed = {file.path for file in change.diff.files}
+        self.changed = {file.path for file in change.diff.files}
         self.repository = cache.repository
 
     @cached_property
@@ -46,15 +46,15 @@ class IndexedCodebase(Codebase):
     def catch_up(self) -> int:
         """Parses some of the files that the index lacks, and says how many are left."""
         unindexed = (path for path, key in self.keys.items() if key not in self.ids)
-        missing = [path for path in unindexed if path not in self._changed]
-        folders = {path.rpartition("/")[0] for path in self._changed}
+        missing = [path for path in unindexed if path not in self.changed]
+        folders = {path.rpartition("/")[0] for path in self.changed}
         missing.sort(key=lambda path: path.rpartition("/")[0] not in folders)
         self.load(missing[:MAX_CATCH_UP])
         return len(missing[MAX_CATCH_UP:])
 
     def naming(self, names: Collection[str]) -> Mapping[str, Collection[str]]:
         indexed = self._cache.naming(names)
-        changed = self._changed & self._outlines.keys()
+        changed = self.changed & self._outlines.keys()
         return {
             name: {path for key in indexed.get(name, ()) for path in self.paths_by_key.get(key, ())}
             | {path for path in changed if name in self._outlines[path].names}
@@ -84,7 +84,7 @@ class IndexedCodebase(Codebase):
             found[keys[path]] = outline
             recent.keep(keys[path], outline)
         # Most versions of a pull request's files are never merged, and would only swell the index.
-        lasting = [key for path, key in keys.items() if path not in self._changed]
+        lasting = [key for path, key in keys.items() if path not in self.changed]
         self._cache.store({key: found[key] for key in lasting if key not in self.ids})
         return {path: found[keys[path]] if path in keys else Outline() for path in paths}
 

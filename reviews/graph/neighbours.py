@@ -30,8 +30,6 @@ _NEAREST = """
 def neighbours_of(
     edits: Sequence[Edit], code: IndexedCodebase, embedder: Embedder
 ) -> list[Snippet]:
-    changed = {file.path for file in code.change.diff.files}
-    paths = {code.ids[k]: p for p, k in code.keys.items() if k in code.ids and p not in changed}
     functions = [
         (edit.symbol.path, function)
         for edit in edits
@@ -40,6 +38,8 @@ def neighbours_of(
     ][:MAX_QUERIES]
     if not (functions and embedder.enabled and (queries := _queries(functions, code, embedder))):
         return []
+    untouched = ((path, key) for path, key in code.keys.items() if path not in code.changed)
+    paths = {code.ids[key]: path for path, key in untouched if key in code.ids}
     # Vectors have unit length, so `<#>` gives minus the cosine.
     statement = _NEAREST.format(distances=", ".join(["vector <#> %s::vector"] * len(queries)))
     written = [PgVector(query).to_text() for query in queries]
