@@ -19,7 +19,7 @@ from agnus.errors import TooLarge
 from agnus.models import Role
 from reviews.models import Review
 from reviews.report import ReviewOutline, ReviewReport
-from reviews.requesting import Submission, review_diff, review_pull
+from reviews.requesting import MAX_DESCRIPTION, MAX_TITLE, Submission, review_diff, review_pull
 
 MAX_PULL_NUMBER = 2**31 - 1
 
@@ -37,8 +37,14 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     files = serializers.DictField(
         child=VerbatimText(),
         required=False,
-        help_text="With `diff`: whole files by path, so that ruff can check edited files. "
+        help_text="With `diff`: whole files by path, for ruff to check and the model to read. "
         "`.agnus.yml` among them tunes the review.",
+    )
+    title = serializers.CharField(
+        required=False, allow_blank=True, max_length=MAX_TITLE, help_text="With `diff`."
+    )
+    description = serializers.CharField(
+        required=False, allow_blank=True, max_length=MAX_DESCRIPTION, help_text="With `diff`."
     )
 
     def validate_files(self, files: dict[str, str]) -> dict[str, str]:

@@ -51,7 +51,8 @@ def examine_submission(lease: Lease, learning: Learning, review: Review) -> None
     if not review.submission:
         raise BadInput("Its diff has been purged. Send it again.")
     submission = Submission.model_validate_json(review.submission)
-    change = change_from_diff(parse_diff(submission.diff), submission.files.get)
+    change = change_from_diff(parse_diff(submission.diff), TextTree(submission.files))
+    change = replace(change, title=submission.title, description=submission.description)
     # An edited file was sent as it is after the change, and must not count as the base's.
     sides = {path: change.before.read(path) for path in submission.files}
     base = TextTree({path: text for path, text in sides.items() if text is not None})

@@ -1,7 +1,7 @@
 """Reviewing a working tree or a diff in this process, with no server and no database."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -9,10 +9,21 @@ from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
-from agnus.config import load_operator_config, repository_settings
-from agnus.diffs import MAX_DIFF_BYTES, Change, Tree, change_from_diff, decode, parse_diff
+from agnus.config import OperatorConfig, load_operator_config, repository_settings
+from agnus.diffs import (
+    MAX_DIFF_BYTES,
+    Change,
+    Diff,
+    TextTree,
+    Tree,
+    change_from_diff,
+    decode,
+    parse_diff,
+)
+from agnus.diffs.trees import OverlayTree
 from agnus.errors import BadInput, TooLarge
 from agnus.gateway import Gateway
+from agnus.git.log import Commit
 from agnus.git.worktree import Worktree
 from reviews.pipeline.request import Request
 from reviews.pipeline.review import review_change
@@ -27,6 +38,12 @@ class LocalChange:
     repository: str | None  # `owner/name`
     worktree: Worktree | None = None
     base_sha: str | None = None
+    head_sha: str | None = None  # None for the working tree
+
+    def commits(self) -> list[Commit]:
+        if not (self.worktree and self.base_sha):
+            return []
+        return self.worktree.commits_between(self.base_sha, self.head_sha)
 
 
 @dataclass(frozen=True)
@@ -34,10 +51,11 @@ class _Beside:
     """A diff's old side, within the working tree that holds its rule files."""
 
     before: Tree
+    changed: frozenset[str]
     worktree: Worktree
 
     def read(self, path: str) -> str | None:
-        return self.before.read(path)
+        return (self.before if path in self.changed else self.worktree).read(path)
 
     def paths(self) -> Sequence[str]:
         pages = (path for path in self.worktree.paths() if path.lower().endswith(".md"))
@@ -47,22 +65,35 @@ class _Beside:
 @contextmanager
 def local_change(ref: str | None, diff: BinaryIO | None) -> Iterator[LocalChange]:
     worktree = Worktree.find(Path.cwd())
-    name = worktree.name if worktree else None
     if diff is not None:
         if ref:
             raise BadInput("Give either --base or --diff.")
         data = diff.read(MAX_DIFF_BYTES + 1)
         if len(data) > MAX_DIFF_BYTES:
             raise TooLarge(f"The diff is over the limit of {MAX_DIFF_BYTES // 10**6} MB.")
-        read = worktree.read if worktree else lambda path: None
-        change = change_from_diff(parse_diff(decode(data)), read)
-        base = _Beside(change.before, worktree) if worktree else change.before
-        yield LocalChange(change=change, base=base, repository=name, worktree=worktree)
+        with _diff_change(parse_diff(decode(data)), worktree) as local:
+            yield local
     elif worktree:
         with worktree_change(worktree, worktree.base(ref)) as local:
             yield local
     else:
         raise BadInput("This folder is not in a git repository. Give a diff with --diff FILE.")
+
+
+@contextmanager
+def _diff_change(diff: Diff, worktree: Worktree | None) -> Iterator[LocalChange]:
+    if not worktree:
+        change = change_from_diff(diff)
+        yield LocalChange(change=change, base=change.before, repository=None)
+        return
+    changed = frozenset(path for file in diff.files for path in (file.path, file.old_path) if path)
+    # A model can read these trees, so of the disk they hold only changed files that git can see.
+    on_disk = {path: worktree.read(path) for path in changed.intersection(worktree.paths())}
+    head = worktree.head()
+    with worktree.tree(head) if head else nullcontext(TextTree({})) as committed:
+        change = change_from_diff(diff, OverlayTree(on_disk, committed))
+        base = _Beside(change.before, changed, worktree)
+        yield LocalChange(change=change, base=base, repository=worktree.name, worktree=worktree)
 
 
 @contextmanager
@@ -77,8 +108,22 @@ def worktree_change(worktree: Worktree, base_sha: str) -> Iterator[LocalChange]:
         )
 
 
-def local_request(local: LocalChange) -> Request:
-    config = load_operator_config()
+@contextmanager
+def commit_change(worktree: Worktree, base_sha: str, head_sha: str) -> Iterator[LocalChange]:
+    """A past change as it stood then. Nothing on disk and no later commit is read."""
+    with worktree.committed_change(base_sha, head_sha) as change:
+        yield LocalChange(
+            change=change,
+            base=change.before,
+            repository=worktree.name,
+            worktree=worktree,
+            base_sha=base_sha,
+            head_sha=head_sha,
+        )
+
+
+def local_request(local: LocalChange, config: OperatorConfig | None = None) -> Request:
+    config = config or load_operator_config()
     settings = repository_settings(config.defaults, local.base.read)
     own = own_rules(local.base, settings)
     in_force = [each for each in own.vault.standards if each.content.status.evaluated]
@@ -100,12 +145,13 @@ def local_request(local: LocalChange) -> Request:
 
     worktree, sha = local.worktree, local.base_sha
     history = RepositoryHistory(
-        base=local.base,
+        base=local.change.before,
         settings=settings,
         tags_for=lambda paths: config.tags_for(local.repository, paths, settings),
         commits=partial(worktree.commits, sha) if worktree and sha else None,
     )
-    return replace(request, graph=local_graph(local.change, worktree), module_history=history)
+    graph = local_graph(local.change, worktree, local.head_sha)
+    return replace(request, graph=graph, module_history=history)
 
 
 def review_locally(local: LocalChange) -> ReviewReport:

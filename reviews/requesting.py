@@ -12,13 +12,16 @@ from reviews.models import PullRequest, Review
 from reviews.report import Status
 
 REVIEW_JOB = "review"
+MAX_TITLE, MAX_DESCRIPTION = 1000, 100_000
 
 
 class Submission(BaseModel):
     """A change sent by API."""
 
     diff: str
-    files: dict[str, str] = {}  # whole files by path, which analysers need
+    files: dict[str, str] = {}  # whole files by path, for analysers and the model's tools
+    title: str = ""
+    description: str = ""
 
 
 @transaction.atomic(savepoint=False)

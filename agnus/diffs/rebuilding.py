@@ -4,36 +4,30 @@ import hashlib
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from agnus.diffs.change import Change
-from agnus.diffs.paths import stays_inside
+from agnus.diffs.change import Change, Tree
 from agnus.diffs.sections import EMPTY_BLOBS
 from agnus.diffs.sizes import MAX_FILE_BYTES
-from agnus.diffs.text import BOM, split_lines, storable
-from agnus.diffs.trees import OverlayTree
+from agnus.diffs.text import BOM, split_lines
+from agnus.diffs.trees import OverlayTree, TextTree
 from agnus.diffs.values import Diff, FileDiff, FileKind
 
 Read = Callable[[str], str | None]
 
 
-def change_from_diff(diff: Diff, read: Read = lambda path: None) -> Change:
+def change_from_diff(diff: Diff, at_hand: Tree | None = None) -> Change:
     """The trees hold each changed file that can be known exactly, and never a guess."""
-
-    def read_safely(path: str) -> str | None:
-        text = read(path) if stays_inside(path) else None
-        return text and storable(text.removeprefix(BOM))
-
+    rest = at_hand or TextTree({})
+    read = OverlayTree({}, rest).read
     before: dict[str, str | None] = {file.path: None for file in diff.files}
     after: dict[str, str | None] = {
         file.old_path: None for file in diff.files if file.old_path and file.renamed
     }
     for file in diff.files:
-        sides = _both_sides(file, read_safely) if file.kind is FileKind.TEXT else None
+        sides = _both_sides(file, read) if file.kind is FileKind.TEXT else None
         if file.old_path and (sides or not file.copied):
             before[file.old_path] = _text(sides[0]) if sides else None
         after[file.path] = _text(sides[1]) if sides and not file.deleted else None
-    return Change(
-        diff=diff, before=OverlayTree(before, read_safely), after=OverlayTree(after, read_safely)
-    )
+    return Change(diff=diff, before=OverlayTree(before, rest), after=OverlayTree(after, rest))
 
 
 def _text(lines: Sequence[str]) -> str | None:

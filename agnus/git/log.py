@@ -21,18 +21,25 @@ class Commit:
 
 
 def commits_touching(git: Git, sha: str, paths: Sequence[str]) -> list[Commit]:
-    """The latest before `sha`. They are only context, so a slow or failing search gives none."""
+    """The latest before `sha`."""
+    return _log(git, object_id(sha), "--", *paths[:MAX_PATHS]) if paths else []
+
+
+def commits_between(git: Git, base_sha: str, head_sha: str) -> list[Commit]:
+    """A change's own latest commits, the oldest of them first."""
+    return _log(git, "--reverse", f"{object_id(base_sha)}..{object_id(head_sha)}", "--")
+
+
+def _log(git: Git, *arguments: str) -> list[Commit]:
+    """Messages are only context, so a slow or failing search gives none."""
     options = [f"-{MAX_COMMITS}", "--no-merges", "--no-renames", "--no-show-signature", "-z"]
     options += ["--full-diff", "--name-only", "--format=%x01%h%x02%B%x02"]
     literal = git.with_environment(GIT_LITERAL_PATHSPECS="1")
     try:
-        arguments = ["log", *options, object_id(sha), "--", *paths[:MAX_PATHS]]
-        output = (
-            decode(literal.run(*arguments, timeout=TIMEOUT_SECONDS, limit=2**21)) if paths else ""
-        )
+        output = literal.run("log", *options, *arguments, timeout=TIMEOUT_SECONDS, limit=2**21)
     except (GitFailed, TooLarge):
         return []
-    records = (record.split("\x02") for record in output.split("\x01"))
+    records = (record.split("\x02") for record in decode(output).split("\x01"))
     return [
         Commit(
             id=short_id,

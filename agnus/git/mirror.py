@@ -15,7 +15,7 @@ from agnus.diffs import Change, Tree, decode
 from agnus.errors import BadInput, TryLater
 from agnus.git import fetches
 from agnus.git.changes import open_change
-from agnus.git.log import Commit, commits_touching
+from agnus.git.log import Commit, commits_between, commits_touching
 from agnus.git.objects import object_id
 from agnus.git.occupancy import occupied, vacant
 from agnus.git.process import Git, GitFailed
@@ -106,6 +106,9 @@ class Mirror:
 
     def commits(self, sha: str, paths: Sequence[str]) -> list[Commit]:
         return commits_touching(self._git, sha, paths)
+
+    def commits_between(self, base_sha: str, head_sha: str) -> list[Commit]:
+        return commits_between(self._git, base_sha, head_sha)
 
     def fork(self, base_sha: str, head_sha: str) -> str | None:
         """The commit where the head left the base."""

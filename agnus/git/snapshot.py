@@ -20,13 +20,9 @@ def snapshot(git: Git, *, keep: bool = False) -> Iterator[tuple[Git, str]]:
 
     Nothing is written to the repository, unless it is to `keep` the snapshot's objects.
     """
-    folder, objects, index = (
-        git.folder / os.fsdecode(git.run("rev-parse", *question).removesuffix(b"\n"))
-        for question in (["--git-dir"], ["--git-path", "objects"], ["--git-path", "index"])
-    )
+    objects, index = (_place(git, "--git-path", name) for name in ("objects", "index"))
     with tempfile.TemporaryDirectory(prefix="agnus-snapshot-") as name:
         scratch = Path(name)
-        (scratch / "empty").mkdir()
         (scratch / "objects/info").mkdir(parents=True)
         (scratch / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
         if index.exists():
@@ -38,12 +34,22 @@ def snapshot(git: Git, *, keep: bool = False) -> Iterator[tuple[Git, str]]:
         )
         git.run("add", "--all")
         tree = git.text("write-tree")
-        blind = replace(git, folder=scratch / "empty").with_environment(
-            GIT_DIR=str(folder),
-            GIT_WORK_TREE=str(scratch / "empty"),
-            GIT_INDEX_FILE=str(scratch / "no-index"),
+        with blinded(git) as blind:
+            yield blind, tree
+
+
+@contextmanager
+def blinded(git: Git) -> Iterator[Git]:
+    """A git that sees the repository's objects, but no work tree and no index."""
+    folder = _place(git, "--git-dir")
+    with tempfile.TemporaryDirectory(prefix="agnus-empty-") as empty:
+        yield replace(git, folder=Path(empty)).with_environment(
+            GIT_DIR=str(folder), GIT_WORK_TREE=empty, GIT_INDEX_FILE=f"{empty}/no-index"
         )
-        yield blind, tree
+
+
+def _place(git: Git, *question: str) -> Path:
+    return git.folder / os.fsdecode(git.run("rev-parse", *question).removesuffix(b"\n"))
 
 
 def _filters_off(git: Git) -> dict[str, str]:

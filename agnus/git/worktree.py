@@ -13,9 +13,10 @@ from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.diffs.text import storable
 from agnus.errors import BadInput
 from agnus.git.changes import open_change
-from agnus.git.log import Commit, commits_touching
+from agnus.git.log import Commit, commits_between, commits_touching
+from agnus.git.objects import object_id
 from agnus.git.process import Git, GitFailed
-from agnus.git.snapshot import snapshot
+from agnus.git.snapshot import blinded, snapshot
 from agnus.git.trees import open_tree
 
 _MAIN_BRANCHES = (
@@ -30,7 +31,7 @@ _SAVER = {"user.name": "Agnus", "user.email": "agnus@localhost"}
 _SAVED = "The working tree before agnus fix"
 _WORD = re.compile(r"[\w$#]+")
 _GREP = (
-    "grep -I -z --untracked --only-matching --word-regexp --extended-regexp --no-color "
+    "grep -I -z --only-matching --word-regexp --extended-regexp --no-color "
     "--no-line-number --no-column --no-textconv --no-recurse-submodules"
 )
 _ORIGIN = re.compile(r"(?:(?!file:)\w+://[^/]+/|[^/:]+:(?!//))(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/?")
@@ -83,6 +84,16 @@ class Worktree:
     def commits(self, sha: str, paths: Sequence[str]) -> list[Commit]:
         return commits_touching(self._git, sha, paths)
 
+    def commits_between(self, base_sha: str, head_sha: str | None = None) -> list[Commit]:
+        """By default, up to HEAD."""
+        head = head_sha or self.head()
+        return commits_between(self._git, base_sha, head) if head else []
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        with _as_bad_input():
+            return self._commit("HEAD")
+
     def paths(self) -> list[str]:
         """Tracked or not, unless git ignores them."""
         with _as_bad_input():
@@ -90,17 +101,18 @@ class Worktree:
         return listed.split("\0")[:-1]
 
     def grep(
-        self, words: Collection[str], *, extensions: Collection[str]
+        self, words: Collection[str], *, extensions: Collection[str], commit: str | None = None
     ) -> Mapping[str, set[str]]:
-        """For each word, the files that hold it whole."""
+        """For each word, the files that hold it whole: those on disk, or those of a commit."""
         pattern = "|".join(word.replace("$", "[$]") for word in words if _WORD.fullmatch(word))
         found: dict[str, set[str]] = {}
         if pattern:
             files = [f":(icase)*.{extension}" for extension in extensions]
+            where = object_id(commit) if commit else "--untracked"
             with _as_bad_input():
-                rows = self._git.ask(*_GREP.split(), "-e", pattern, "--", *files) or ""
+                rows = self._git.ask(*_GREP.split(), "-e", pattern, where, "--", *files) or ""
             for row in re.finditer(r"([^\0]+)\0(.*)\n", rows + "\n"):
-                found.setdefault(row[2], set()).add(row[1])
+                found.setdefault(row[2], set()).add(row[1].removeprefix(f"{where}:"))
         return found
 
     def base(self, ref: str | None = None) -> str:
@@ -132,6 +144,15 @@ class Worktree:
             _as_bad_input(),
             snapshot(self._git) as (git, tree),
             open_change(git, base_sha, tree) as change,
+        ):
+            yield change
+
+    @contextmanager
+    def committed_change(self, base_sha: str, head_sha: str) -> Iterator[Change]:
+        with (
+            _as_bad_input(),
+            blinded(self._git) as git,
+            open_change(git, base_sha, head_sha) as change,
         ):
             yield change
 

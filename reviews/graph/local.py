@@ -1,7 +1,6 @@
 """The graph of a developer's checkout: nothing is stored, and `git grep` stands in for an index."""
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
 
 from agnus.diffs import Change
 from agnus.git.worktree import Worktree
@@ -11,23 +10,18 @@ from reviews.graph.languages import BY_EXTENSION, language_of
 from reviews.pipeline.context import CodeGraph
 
 
-def local_graph(change: Change, worktree: Worktree | None) -> CodeGraph:
-    return Graph(Checkout(change, worktree) if worktree else Codebase(change))
+def local_graph(change: Change, worktree: Worktree | None, commit: str | None = None) -> CodeGraph:
+    """`commit` is the change's head, if that is not the working tree."""
+    return Graph(Checkout(change, worktree, commit) if worktree else Codebase(change))
 
 
 class Checkout(Codebase):
-    def __init__(self, change: Change, worktree: Worktree) -> None:
+    def __init__(self, change: Change, worktree: Worktree, commit: str | None) -> None:
         super().__init__(change)
-        self._worktree = worktree
-
-    @cached_property
-    def paths(self) -> Collection[str]:
-        files = self.change.diff.files
-        gone = {file.old_path for file in files if file.deleted or file.renamed}
-        return ({*self._worktree.paths()} - gone) | {f.path for f in files if not f.deleted}
+        self._worktree, self._commit = worktree, commit
 
     def naming(self, names: Collection[str]) -> Mapping[str, Collection[str]]:
-        found = self._worktree.grep(names, extensions=BY_EXTENSION)
+        found = self._worktree.grep(names, extensions=BY_EXTENSION, commit=self._commit)
         # A diff from elsewhere may not have been applied to the checkout.
         changed = [f.path for f in self.change.diff.files if language_of(f.path)]
         parsed = [path for path in changed if path in self._outlines]

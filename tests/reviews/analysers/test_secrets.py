@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from agnus.diffs import change_from_diff, format_diff, parse_diff
+from agnus.diffs import TextTree, change_from_diff, format_diff, parse_diff
 from reviews.analysers.secrets import mask_secrets, scan_secrets
 from tests.support.repository import change_between
 
@@ -127,7 +127,7 @@ def test_context_headings_prose_and_trees_are_masked():
     diff = parse_diff(
         f"--- a/a\n+++ b/a\n@@ -5 +5,2 @@ t = '{TOKENS[1][:70]}\n u = '{TOKEN}'\n+x\n"
     )
-    change = change_from_diff(diff, {"other.py": f"\n'{TOKENS[2]}'\n"}.get)
+    change = change_from_diff(diff, TextTree({"other.py": f"\n'{TOKENS[2]}'\n"}))
     masked = scan_secrets(replace(change, title=TOKEN, description=f"Use {TOKEN}.")).change
     assert format_diff(masked.diff).endswith("@@ t = '[secret]\n u = '[secret]'\n+x\n")
     assert (masked.title, masked.description) == ("[secret]", "Use [secret].")
