@@ -8,6 +8,7 @@ import typer
 from agnus.errors import BadInput, TryLater
 from workers.cli import (
     accounts,
+    audition,
     backup,
     config,
     connect,
@@ -38,6 +39,7 @@ app = typer.Typer(
 for command in (
     up.up,
     review.review,
+    audition.audition,
     fix.fix,
     correct.correct,
     connect.connect,
