@@ -1,15 +1,15 @@
 import json
 import secrets
 import signal
-import subprocess
+import sys
+import threading
 
 import pytest
 from typer.testing import CliRunner
 
 from agnus.errors import BadInput
 from tests.reviews.audition.shop import BUGGY, FIX, FIXED, Shop
-from tests.support.model import HANG, Completion, error, review
-from tests.support.stack import AGNUS
+from tests.support.model import HANG, Completion, Raw, error, review
 from workers.cli import app
 
 FINDING = {
@@ -30,6 +30,15 @@ def is_judging(prompt):
 
 def answer(model, ruling=SAME, finding=FINDING):
     model.respond = lambda prompt: ruling if is_judging(prompt) else review([finding])
+
+
+def looking_up(*calls):
+    tool_calls = [
+        {"id": f"call_{n}", "function": {"name": name, "arguments": json.dumps(arguments)}}
+        for n, (name, arguments) in enumerate(calls)
+    ]
+    message = {"role": "assistant", "content": "Looking.", "tool_calls": tool_calls}
+    return Raw(200, {"choices": [{"message": message, "finish_reason": "tool_calls"}]})
 
 
 def audition(*arguments):
@@ -110,6 +119,8 @@ def test_nothing_later_reaches_the_reviewer(shop, model):
     shop.commit(later | {"shop.py": BUGGY + "# hindsight\n"}, "With hindsight")
     shop.fix_bug()
     shop.write({"scratch.py": call.format("hindsight_on_disk")})
+    reads = [("read_file", {"path": path}) for path in ("shop.py", "cart.py", "scratch.py")]
+    model.script(looking_up(*reads, ("search", {"pattern": "def |Use"})))
     report()
     sent = [json.dumps(each) for each in model.requests + model.second_looks]
     seen = "".join(each for each in sent if "same_fault" not in each)
@@ -126,6 +137,7 @@ def test_secrets_and_what_is_ignored_today_reach_no_model(shop, model, configure
     files = {"shop.py": f"{FIXED}\n# {token}\n", **dict.fromkeys(hidden, "confidential = 2\n")}
     shop.fix_bug(files, f"{FIX}\n\nTried with {token}")
     shop.write({".agnus.yml": "ignore: [private/, '!vault/key.py']\n"})
+    model.script(looking_up(*(("read_file", {"path": path}) for path in hidden)))
     assert outcomes(report()) == ["caught"]
     assert [each for each in (token, "confidential") if each in json.dumps(model.requests)] == []
 
@@ -215,17 +227,15 @@ def test_what_is_refused(shop, arguments, files, cause):
         audition(*arguments)
 
 
-def test_ctrl_c_prints_what_is_finished_without_waiting_for_the_model(fixed, model):
+def test_ctrl_c_prints_what_is_finished_without_waiting_for_the_model(fixed, model, monkeypatch):
+    def interrupt(prompt):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return HANG
+
     another_bug(fixed, "tax")
-    model.script(review(), HANG)
-    command = [AGNUS, "audition", "--format", "json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            model.wait_for_request()
-            model.wait_for_request()
-            process.send_signal(signal.SIGINT)
-            found = json.loads(process.communicate(timeout=20)[0])
-        finally:
-            process.kill()
-    assert (process.returncode, found["stopped"]) == (130, "interrupted")
-    assert outcomes(found) == ["missed", "not_run"]
+    monkeypatch.setattr("os._exit", sys.exit)
+    monkeypatch.setattr("workers.cli.audition.SECONDS_TO_TIDY_UP", 0)
+    model.script(review())
+    model.respond = interrupt
+    found = report(status=130)
+    assert (found["stopped"], outcomes(found)) == ("interrupted", ["missed", "not_run"])
