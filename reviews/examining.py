@@ -14,7 +14,7 @@ from agnus.models import Repository
 from agnus.vocabulary import DataTag
 from reviews.learning import Learning
 from reviews.ledgers import ledger_for
-from reviews.looping.rounds import earlier_rounds, follows_a_fix
+from reviews.looping.rounds import earlier_rounds, follows_a_fix, is_for_agent
 from reviews.mirrors import mirror_of
 from reviews.models import Review
 from reviews.pipeline.request import History, Request
@@ -106,6 +106,7 @@ def _examine(
         from_scratch=review.requested
         and not (converging or (latest and latest.verdict == Verdict.INCOMPLETE)),
         converging=converging,
+        for_agent=is_for_agent(review, settings),
         model_ban=ban,
         deadline=lease.deadline - PUBLISHING_RESERVE_SECONDS,
     )

@@ -24,6 +24,8 @@ def _text_lines(report: ReviewReport) -> Iterator[str]:
     for finding in report.findings:
         rule = f" [{finding.rule_id}]" if finding.rule_id else ""
         yield f"{finding.file}:{finding.line}: {finding.severity}: {finding.description}{rule}"
+        if finding.related_file:
+            yield f"    See {finding.related_file}:{finding.related_line}."
         if finding.suggestion:
             yield f"    {finding.suggestion}"
         yield from (f"    | {line}" for line in (finding.replacement or "").splitlines())
@@ -33,6 +35,9 @@ def _text_lines(report: ReviewReport) -> Iterator[str]:
         skipped = Counter(note.reason for note in receipt.files_skipped)
         held_back = Counter(each.reason.replace("_", " ") for each in report.suppressed)
         yield f"Files covered: {len(receipt.files_covered)}."
+        if tools := Counter(each.tool for each in receipt.lookups):
+            yield f"Tool calls: {', '.join(f'{n} {tool}' for tool, n in tools.items())}."
+        yield from filter(None, [receipt.tools_note])
         for label, counts in (("Files skipped", skipped), ("Findings held back", held_back)):
             if counts:
                 yield f"{label}: {', '.join(f'{n} {why}' for why, n in counts.items())}."
@@ -63,18 +68,20 @@ def as_sarif(report: ReviewReport) -> str:
 
 
 def _sarif_result(finding: ReportedFinding) -> dict[str, Any]:
-    start = max(finding.line, 1)
-    location = {
-        "artifactLocation": {"uri": quote(finding.file)},
-        "region": {"startLine": start, "endLine": finding.end_line or start},
-    }
+    related = [finding.related_file] if finding.related_file else []
     return {
         "ruleId": finding.rule_id or f"{finding.source}/{finding.category}",
         "level": _SARIF_LEVELS.get(finding.severity, "error"),
         "message": {"text": " ".join(filter(None, [finding.description, finding.suggestion]))},
-        "locations": [{"physicalLocation": location}],
+        "locations": [_sarif_place(finding.file, finding.line, finding.end_line)],
+        "relatedLocations": [_sarif_place(path, finding.related_line, None) for path in related],
         "partialFingerprints": {"agnus/v1": finding.fingerprint},
     }
+
+
+def _sarif_place(path: str, line: int, end_line: int | None) -> dict[str, Any]:
+    region = {"startLine": max(line, 1), "endLine": end_line or max(line, 1)}
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(path)}, "region": region}}
 
 
 FORMATS = {"text": as_text, "json": as_json, "sarif": as_sarif}

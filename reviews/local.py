@@ -40,6 +40,9 @@ class LocalChange:
     base_sha: str | None = None
     head_sha: str | None = None  # None for the working tree
 
+    def described(self, title: str, description: str) -> "LocalChange":
+        return replace(self, change=replace(self.change, title=title, description=description))
+
     def commits(self) -> list[Commit]:
         if not (self.worktree and self.base_sha):
             return []
@@ -91,7 +94,7 @@ def _diff_change(diff: Diff, worktree: Worktree | None) -> Iterator[LocalChange]
     on_disk = {path: worktree.read(path) for path in changed.intersection(worktree.paths())}
     head = worktree.head()
     with worktree.tree(head) if head else nullcontext(TextTree({})) as committed:
-        change = change_from_diff(diff, OverlayTree(on_disk, committed))
+        change = replace(change_from_diff(diff, OverlayTree(on_disk, committed)), partial=not head)
         base = _Beside(change.before, changed, worktree)
         yield LocalChange(change=change, base=base, repository=worktree.name, worktree=worktree)
 
@@ -149,6 +152,7 @@ def local_request(local: LocalChange, config: OperatorConfig | None = None) -> R
         settings=settings,
         tags_for=lambda paths: config.tags_for(local.repository, paths, settings),
         commits=partial(worktree.commits, sha) if worktree and sha else None,
+        own_commits=local.commits,
     )
     graph = local_graph(local.change, worktree, local.head_sha)
     return replace(request, graph=graph, module_history=history)

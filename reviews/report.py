@@ -32,6 +32,8 @@ class ReportedFinding(BaseModel):
     suggestion: str | None
     replacement: str | None
     evidence: str | None
+    related_file: str = ""
+    related_line: int = 0
     confidence: float | None
     score: float | None = None
     posting_probability: float = 1

@@ -10,7 +10,7 @@ from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import RemotePull
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import Postponed, release_connection
-from agnus.models import Mode
+from agnus.models import KeptReply, Mode
 from reviews.analysers.secrets import mask_secrets
 from reviews.dismissing import with_dismissals
 from reviews.examining import examine_pull, examine_submission
@@ -68,6 +68,8 @@ def fail_review(error: str, review_id: str) -> None:
 def _end(review: Review, status: Status, verdict: str, summary: str) -> None:
     review.update(status=status, verdict=verdict, summary=summary, finished_at=timezone.now())
     end_round(review)
+    if status != Status.FAILED:  # which an admin may retry
+        KeptReply.objects.filter(review_id=review.pk).delete()
     if review.status_pending:
         enqueue(CLEAR_STATUS_JOB, Queue.REVIEWS, review_id=str(review.pk))
 

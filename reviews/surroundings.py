@@ -26,11 +26,13 @@ def graph_of(review: Review, change: Change, base_tip: str) -> CodeGraph:
 def module_history_of(
     review: Review, base: Tree, config: OperatorConfig, settings: ReviewSettings
 ) -> ModuleHistory:
-    repository = review.repository
+    repository, mirror = review.repository, mirror_of(review.repository)
+    own = partial(mirror.commits_between, review.base_sha, review.head_sha)
     return RepositoryHistory(
         base=base,
         settings=settings,
         tags_for=lambda paths: config.tags_for(repository.name, paths, settings),
-        commits=partial(mirror_of(repository).commits, review.base_sha) if review.pull else None,
+        commits=partial(mirror.commits, review.base_sha) if review.pull else None,
+        own_commits=own if review.pull else None,
         threads=partial(threads_in_scope, repository),
     )

@@ -11,9 +11,13 @@ import httpx
 from agnus.config import ReviewSettings, repository_settings
 from agnus.config.review import FILE_NAMES
 from agnus.diffs import Diff, FileDiff, format_diff
+from agnus.diffs.text import storable
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
+from reviews.history.gathering import visible
+from reviews.history.guides import guides_for
 from reviews.local import LocalChange
+from reviews.pipeline.prompting import MAX_DESCRIPTION, MAX_TITLE
 from reviews.pipeline.selection import Skip, select_files
 from reviews.report import ReviewReport, Status
 from rules.vault import load_vault
@@ -91,9 +95,13 @@ def _submission(local: LocalChange) -> dict[str, object]:
     ignored = selection.paths_skipped_as(Skip.IGNORED)
     sent = [_name_only(file) if file.path in ignored else file for file in change.diff.files]
     files = {path: local.base.read(path) for path in (*SETTINGS_FILES, *rule_files)}
+    files |= {each.path: each.text for each in guides_for(selection.files, change.before, settings)}
+    told = [commit.message for commit in visible(local.commits(), settings)]
     files |= {file.path: change.after.read(file.path) for file in selection.files if file.old_path}
     return {
         "diff": format_diff(Diff(files=tuple(sent))),
+        "title": storable(change.title)[:MAX_TITLE],
+        "description": storable("\n\n".join([change.description, *told]))[:MAX_DESCRIPTION],
         "files": {path: text for path, text in files.items() if text is not None},
     }
 

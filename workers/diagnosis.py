@@ -109,10 +109,11 @@ def check_models() -> Iterator[Check]:
         return
     for warning in config.warnings:
         yield Check(subject="configuration", passed=True, warning=True, message=warning)
-    endpoints = dict.fromkeys(config.endpoints + config.for_analysis().endpoints)
+    drafting = (each for each in config.for_analysis().endpoints if each not in config.endpoints)
+    endpoints = [*config.endpoints, *drafting]
     for endpoint in endpoints:
         subject = f"model {endpoint.name}" if len(endpoints) > 1 else "model"
-        yield _check(subject, partial(_model, endpoint))
+        yield _model(subject, endpoint, reviews=endpoint in config.endpoints)
     if not endpoints:
         advice = "none set, so deterministic checks only. To add one, set OPENAI_API_KEY."
         yield Check(subject="model", passed=True, message=advice)
@@ -120,13 +121,18 @@ def check_models() -> Iterator[Check]:
         yield _check("embeddings", partial(_embeddings, Gateway(config).embedder))
 
 
-def _model(endpoint: Endpoint) -> str:
+def _model(subject: str, endpoint: Endpoint, *, reviews: bool) -> Check:
     try:
-        return Gateway(OperatorConfig(endpoints=(endpoint,))).check()
+        message, used_a_tool = Gateway(OperatorConfig(endpoints=(endpoint,))).check()
     except ModelFailed as failure:
-        if not (name := endpoint.api_key_env):
-            raise
-        raise BadInput(f"{failure} (Its key is read from {name}.)") from failure
+        key = f" (Its key is read from {endpoint.api_key_env}.)" if endpoint.api_key_env else ""
+        return Check(subject=subject, passed=False, message=f"{failure}{key}")
+    if reviews and not used_a_tool:
+        message += (
+            ", but does not call tools. Its reviews are one pass over prefetched context, and "
+            "miss more."
+        )
+    return Check(subject=subject, passed=True, warning=reviews and not used_a_tool, message=message)
 
 
 def _embeddings(embedder: Embedder) -> str:

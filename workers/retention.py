@@ -14,7 +14,7 @@ from agnus import audit
 from agnus.config import load_operator_config
 from agnus.jobs import Lease
 from agnus.limits import forge_calls, forge_line, rates
-from agnus.models import Job, ModelCall, Repository
+from agnus.models import Job, KeptReply, ModelCall, Repository
 from reviews.mirrors import MirrorBudget, local_mirrors
 from reviews.models import Delivery, Review
 from reviews.report import Status
@@ -41,6 +41,7 @@ def purge(lease: Lease) -> str:
     deliveries = Delivery.objects.filter(received_at__lt=_ago(ONCE_ONLY_DAYS))
     for drop in (rates.drop_full, forge_calls.drop_old, forge_line.drop_finished):
         drop()
+    KeptReply.objects.filter(created_at__lt=_ago(policy.retention_days)).delete()
     counts = {
         "prompts": _blank(lease, calls, "prompt", "completion"),
         "diffs": _blank(lease, ended, "diff", "submission"),

@@ -12,5 +12,6 @@ HistorySource = Literal["review_threads", "commit_messages", "design_docs"]
 class ContextSettings(Section):
     max_snippets: int = Field(default=5, ge=0, le=50)  # of module history
     sources: tuple[HistorySource, ...] = get_args(HistorySource)
+    guides: bool = True  # AGENTS.md and its like
     graph: bool = True
     max_tokens: int = Field(default=8000, ge=0, le=200_000)

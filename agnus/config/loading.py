@@ -21,6 +21,7 @@ _ENDPOINT_SETTINGS = {
     "model": "AGNUS_MODEL",
     "timeout": "AGNUS_MODEL_TIMEOUT",
     "context_window": "AGNUS_CONTEXT_WINDOW",
+    "reasoning_effort": "AGNUS_REASONING_EFFORT",
     "max_concurrent": "AGNUS_MODEL_CONCURRENCY",
 }
 

@@ -26,6 +26,11 @@ PRESETS: dict[Preset, dict[str, dict[str, object]]] = {
     },
     "prototype": {
         "routing": {"fixed_tier": "frontier"},
-        "defaults": {"precision_threshold": 0.5, "max_comments": 15, "second_look": "off"},
+        "defaults": {
+            "precision_threshold": 0.5,
+            "max_comments": 15,
+            "second_look": "off",
+            "depth": 0,
+        },
     },
 }

@@ -51,6 +51,8 @@ class ReviewSettings(Section):
     agent_accounts: tuple[str, ...] = Field(default=(), max_length=100)
     loop: LoopSettings = LoopSettings()
     second_look: SecondLook = "blocking"
+    depth: int | None = Field(default=None, ge=0, le=20)  # turns with tools; None: by the tier
+    severity_scale: Literal["harm", "strict"] | None = None  # None: strict where an agent fixes
     context: ContextSettings = ContextSettings()
     data_tags: TaggedPaths = TaggedPaths()  # beside the operator's: see `OperatorConfig.tags_for`
 

@@ -24,3 +24,4 @@ class Change:
     after: Tree
     title: str = ""
     description: str = ""
+    partial: bool = False  # the trees hold only some of the repository's files

@@ -27,7 +27,8 @@ def change_from_diff(diff: Diff, at_hand: Tree | None = None) -> Change:
         if file.old_path and (sides or not file.copied):
             before[file.old_path] = _text(sides[0]) if sides else None
         after[file.path] = _text(sides[1]) if sides and not file.deleted else None
-    return Change(diff=diff, before=OverlayTree(before, rest), after=OverlayTree(after, rest))
+    old, new = OverlayTree(before, rest), OverlayTree(after, rest)
+    return Change(diff=diff, before=old, after=new, partial=True)
 
 
 def _text(lines: Sequence[str]) -> str | None:

@@ -67,6 +67,9 @@ class Forge(Protocol):
     def pull_url(self, repository: str, number: int) -> str:
         """Its page. This makes no call."""
 
+    def line_url(self, repository: str, sha: str, path: str, line: int) -> str:
+        """The page of a file at that commit; line 0 is the whole file. This makes no call."""
+
     def add_label(self, repository: str, number: int, label: str) -> None:
         """Creates the label if the repository lacks it. Safe to repeat."""
 

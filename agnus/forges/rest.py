@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Sequence
 from datetime import datetime
+from urllib.parse import quote
 
 from pydantic import OnErrorOmit
 
@@ -31,6 +32,7 @@ _FOUR_BYTE_CHARACTERS = re.compile("[\U00010000-\U0010ffff]")  # GitHub refuses 
 class RestForge(ABC):
     description_cap: int
     pull_page: str  # the word before the number, in a pull request's address
+    file_page: str  # and before the commit, in a file's
     latest_first: str  # the query that sorts pull requests by their last update
     commit_path: str  # of one commit without its diff, below the repository's path
 
@@ -94,6 +96,10 @@ class RestForge(ABC):
 
     def pull_url(self, repository: str, number: int) -> str:
         return f"{self._base_url}/{repository}/{self.pull_page}/{number}"
+
+    def line_url(self, repository: str, sha: str, path: str, line: int) -> str:
+        page = f"{self._base_url}/{repository}/{self.file_page}/{sha}/{quote(path)}"
+        return f"{page}#L{line}" if line else page
 
     def request_reviewers(self, repository: str, number: int, logins: Sequence[str]) -> list[str]:
         path = f"{repository_path(repository)}/pulls/{number}/requested_reviewers"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Self
 
-from agnus.config import Budgets, Compliance, EmbeddingSettings, Endpoint
+from agnus.config import Compliance, EmbeddingSettings, Endpoint
 from agnus.gateway.ledger import Call, Ledger, MemoryLedger
-from agnus.gateway.spending import BudgetHeld
+from agnus.gateway.spending import BudgetHeld, Limits
 from agnus.gateway.values import Fault, Usage
 from agnus.vocabulary import DataTag
 
@@ -21,7 +21,7 @@ _BUSY_SECONDS = 30  # before a review that got no slot is tried again
 @dataclass(frozen=True, kw_only=True)
 class Checkpoint:
     compliance: Compliance = field(default_factory=Compliance)
-    budgets: Budgets = field(default_factory=Budgets)
+    limits: Limits = field(default_factory=Limits)
     ledger: Ledger = field(default_factory=MemoryLedger)
     tags: frozenset[DataTag] = frozenset()
     purpose: str = "review"
@@ -36,7 +36,9 @@ class Checkpoint:
     def demands(self) -> str:
         return ", and ".join(self.compliance.restrictions(self.tags).values())
 
-    def admit(self, destination: Endpoint | EmbeddingSettings, text: str) -> int | None:
+    def admit(
+        self, destination: Endpoint | EmbeddingSettings, text: str, *, news: str = ""
+    ) -> int | None:
         """Put a request on record, if policy allows it."""
         if not self.allows(destination):
             raise Fault(f"Policy forbids this endpoint: {self.demands}.")
@@ -48,7 +50,8 @@ class Checkpoint:
             region=destination.region,
             tags=self.tags,
             policy=tuple(self.compliance.restrictions(self.tags)),
-            text=text,
+            characters=len(text),
+            text=news or text,
         )
         return self.ledger.record(call)
 
@@ -73,7 +76,7 @@ class Checkpoint:
         while True:
             try:
                 lifetime = seconds + _SETTLING_SECONDS
-                return self.ledger.reserve(estimate, self.budgets, seconds=lifetime)
+                return self.ledger.reserve(estimate, self.limits, seconds=lifetime)
             except BudgetHeld:
                 if time.monotonic() + _POLL_SECONDS >= deadline:
                     raise

@@ -1,80 +1,104 @@
-"""Which parameters an endpoint accepts, learned from the ones that it rejects."""
+"""Which API and parameters an endpoint accepts, learned from the ones that it rejects."""
 
-import json
 import re
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
-from typing import Any
+from typing import Self
+from urllib.parse import urlsplit
 
-from agnus.config import Endpoint
-from agnus.gateway.values import Prompt
+from agnus.config.endpoints import Api, Endpoint
+from agnus.gateway.rejections import Rejection
 
+_HAS_RESPONSES = re.compile(
+    r"(.+\.)?api\.openai\.com|.+\.(openai|cognitiveservices|ai)\.azure\.com"
+)
 _PLAINER_FORMAT = {"json_schema": "json_object"}
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens"}
-
-
-@cache
-def template(name: str) -> str:
-    return (files("agnus.gateway") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
+# Narrow, as an error about one bad call must not take the tools from all later reviews.
+_NO_TOOLS = re.compile(
+    r"support\w* (for )?(tool|function.call)|\btools? (param|choice) requires"
+    r"|(tools?|tool (use|calling)|function.calling)\W{1,3}(is |are )?not (supported|enabled)"
+    r"|(unknown|unrecognized|unsupported|unexpected|extra)[\w ]{0,30}\W{1,3}tools\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
+    api: Api
+    may_change_api: bool
+    reasoning: str | None
+    tools: bool
+    obeys_tool_choice: bool = True
     reply_format: str | None = "json_schema"
     limit_name: str | None = "max_tokens"
     temperature: bool = True
     store: bool = True
     system_role: bool = True
+    sealed_reasoning: bool = True
+    cache_key: bool = True
 
-    def request(self, endpoint: Endpoint, prompt: Prompt, complaint: str | None) -> dict[str, Any]:
-        request: dict[str, Any] = {
-            "model": endpoint.model,
-            "messages": self._messages(prompt, complaint),
-        }
-        if self.reply_format:
-            request["response_format"] = {"type": self.reply_format}
-        if self.reply_format == "json_schema":
-            schema = {"name": prompt.schema_name, "schema": prompt.schema, "strict": True}
-            request["response_format"]["json_schema"] = schema
-        if self.limit_name:
-            request[self.limit_name] = endpoint.answer_tokens
-        if self.temperature:
-            request["temperature"] = 0
-        if self.store:
-            request["store"] = False  # left out, the provider's project settings decide
-        return request
+    @classmethod
+    def first_for(cls, endpoint: Endpoint) -> Self:
+        has_responses = _HAS_RESPONSES.fullmatch(urlsplit(endpoint.base_url).hostname or "")
+        return cls(
+            api=endpoint.api or ("responses" if has_responses else "chat"),
+            may_change_api=endpoint.api is None,
+            reasoning=endpoint.reasoning_effort,
+            tools=endpoint.tools,
+        )
 
-    def _messages(self, prompt: Prompt, complaint: str | None) -> list[dict[str, str]]:
-        system, user = prompt.system, prompt.user
-        # A bad reply may mean that the endpoint took the schema and ignored it.
-        if self.reply_format != "json_schema" or complaint:
-            system += "\n\n" + template("schema").format(schema=json.dumps(prompt.schema))
-        if complaint:
-            user += "\n\n" + template("again").format(reason=complaint)
-        texts = {"system": system, "user": user}
-        if not (self.system_role and system):
-            texts = {"user": f"{system}\n\n{user}".lstrip()}
-        # Files that are not UTF-8 leave lone surrogates, which JSON over HTTP cannot carry.
-        return [
-            {"role": role, "content": text.encode(errors="replace").decode()}
-            for role, text in texts.items()
-        ]
+    def temperature_for(self, endpoint: Endpoint) -> float | None:
+        """A model that reasons refuses a temperature of 0, or goes round in circles at it."""
+        usual = 0 if self.reasoning in (None, "none") else None
+        chosen = usual if endpoint.temperature is None else endpoint.temperature
+        return chosen if self.temperature else None
 
-    def without(self, rejection: str) -> "Dialect | None":
-        """The next plainer dialect, if the rejection names something that this one sends."""
+    def after(self, rejection: Rejection, *, begun: bool) -> "Dialect | None":
+        """The dialect to try next. Once a conversation has `begun`, its API and tools stay."""
+        if not begun and (other := self._other_api_or_no_tools(rejection)):
+            return other
+        if not rejection.may_name_a_parameter:
+            return None
+        plainer = (each for sign, each in self._plainer() if rejection.names(sign))
+        return next((each for each in plainer if each != self), None)
 
-        def names(pattern: str) -> bool:
-            return re.search(pattern, rejection, re.IGNORECASE) is not None
-
-        if self.limit_name and names(r"max_(completion_|output_|new_)?tokens"):
-            return replace(self, limit_name=_OTHER_LIMIT.get(self.limit_name))
-        if self.temperature and names(r"\btemperature\b"):
-            return replace(self, temperature=False)
-        if self.store and names(r"\bstore\b"):
-            return replace(self, store=False)
-        if self.reply_format and names(r"response.?format|schema|json.(object|mode)|structured"):
-            return replace(self, reply_format=_PLAINER_FORMAT.get(self.reply_format))
-        if self.system_role and names(r"\bsystem\b|developer instruction|roles must alternate"):
-            return replace(self, system_role=False)
+    def _other_api_or_no_tools(self, rejection: Rejection) -> "Dialect | None":
+        if self.api == "responses" and self.may_change_api:
+            unsupported = rejection.names(r"not supported (with|by|in) the responses api")
+            if unsupported or rejection.status in (404, 405, 501):
+                return replace(self, api="chat", may_change_api=False)
+        if rejection.may_name_a_parameter and rejection.names("reasoning"):
+            if self.api != "chat" or not rejection.names("tool"):
+                return None
+            if self.may_change_api:
+                return replace(self, api="responses", may_change_api=False)
+            # Left out, the effort would be the model's own default, which is refused as well.
+            return replace(self, reasoning="none") if self.reasoning != "none" else None
+        if self.tools and (_NO_TOOLS.search(rejection.text) or "tools" in rejection.labels.split()):
+            return replace(self, tools=False)
         return None
+
+    def _plainer(self) -> list[tuple[str, "Dialect"]]:
+        """Each with the words by which a rejection asks for it."""
+        limit = _OTHER_LIMIT.get(self.limit_name or "") if self.api == "chat" else None
+        plainer_format = _PLAINER_FORMAT.get(self.reply_format or "")
+        return [
+            (r"max_(completion_|output_|new_)?tokens", replace(self, limit_name=limit)),
+            (r"\btemperature\b", replace(self, temperature=False)),
+            (r"\bstore\b", replace(self, store=False)),
+            (r"prompt_cache_key", replace(self, cache_key=False)),
+            (r"encrypted content is not supported", replace(self, sealed_reasoning=False)),
+            (
+                r"reasoning[._ ]?effort|support thinking|\Wreasoning['\"]",
+                replace(self, reasoning=None),
+            ),
+            (r"tool_choice", replace(self, obeys_tool_choice=False)),
+            (
+                r"response.?format|text\.format|schema|json.(object|mode)|structured",
+                replace(self, reply_format=plainer_format),
+            ),
+            (
+                r"\bsystem\b|developer instruction|roles must alternate",
+                replace(self, system_role=False),
+            ),
+        ]

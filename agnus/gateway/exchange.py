@@ -1,26 +1,28 @@
-"""One question put to one endpoint, until it is answered or the retries are spent."""
+"""One question put to one endpoint, over as many turns as it takes, until it is answered."""
 
 import random
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import inf
 from time import monotonic, sleep
 
 from agnus.compliance import Tokeniser, hide_cards, tags_in
-from agnus.config import Endpoint
 from agnus.environment import setting
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.completions import Completion
+from agnus.gateway.conversation import Conversation, Offer, Turn
 from agnus.gateway.dialect import Dialect
 from agnus.gateway.metering import Meter
 from agnus.gateway.rejections import Rejection
+from agnus.gateway.routes import Route
+from agnus.gateway.turns import Turns, note
 from agnus.gateway.values import (
     Answer,
     BudgetSpent,
     Fault,
     ModelFailed,
-    Prompt,
     T,
+    ToolResult,
     UnusableReply,
     Usage,
 )
@@ -29,49 +31,122 @@ FIRST_BACKOFF = 0.5
 LONGEST_SLEEP = 20  # seconds; a longer wait is the caller's to schedule
 
 # Only a dialect that got an answer is kept, so one misread error cannot spoil later calls.
-_dialects: dict[Endpoint, Dialect] = {}
+_dialects: dict[str, Dialect] = {}
 
 
 class Exchange:
     def __init__(
         self,
-        endpoint: Endpoint,
-        prompt: Prompt,
+        route: Route,
+        turns: Turns,
         tokeniser: Tokeniser,
         checkpoint: Checkpoint,
         deadline: float | None,
+        paid: Sequence[str],
     ) -> None:
-        """`prompt` has been through `tokeniser`, and `checkpoint` has its tags."""
-        self.endpoint = endpoint
-        self.prompt = prompt
+        """The prompt has been through `tokeniser`, and `checkpoint` has its tags.
+
+        `paid` are the replies that an earlier attempt at the same job got, turn by turn.
+        """
+        self.route, self.endpoint, self.turns = route, route.endpoint, turns
         self.tokeniser = tokeniser
         self.checkpoint = checkpoint
-        self.deadline = inf if deadline is None else deadline
-        self.dialect = _dialects.get(endpoint, Dialect())
-        self.complaint: str | None = None
-        self.meter = Meter(endpoint, self.deadline)
+        self.meter = Meter(self.endpoint, inf if deadline is None else deadline)
+        self._paid = list(paid)
+        self._settings = self.endpoint.model_dump_json()
+        self.dialect = _dialects.get(self._settings) or Dialect.first_for(self.endpoint)
 
     @property
     def usage(self) -> Usage:
         return self.meter.usage
 
     def answer(self, parse: Callable[[str], T], retries: int) -> Answer[T]:
-        failures = count()
+        failures = 0
         while True:
             try:
-                value = self._attempt(parse)
+                is_new = not self._paid
+                reply = self._new_reply() if is_new else self._paid_reply()
+                if reply.calls:
+                    self._keep(reply, is_new)
+                    self._run_tools(reply)
+                    failures = 0
+                    continue
+                value = self._parsed(reply, parse)
+                self._keep(reply, is_new)
             except Fault as fault:
-                self._recover(fault, next(failures), retries)
+                self._paid.clear()
+                self._recover(fault, failures, retries)
+                failures += fault.passing
             except BudgetSpent as spent:
                 raise BudgetSpent(str(spent), usage=self.usage) from None
             else:
-                name, model = self.endpoint.name, self.endpoint.model
-                return Answer(value=value, endpoint=name, model=model, usage=self.usage)
+                return Answer(
+                    value=value,
+                    endpoint=self.endpoint.name,
+                    model=self.endpoint.model,
+                    usage=self.usage,
+                    lacked_tools=bool(self.turns.investigation) and not self.dialect.tools,
+                )
 
-    def _attempt(self, parse: Callable[[str], T]) -> T:
-        reply = self._complete().text(self.endpoint, sent=self._sent)
+    def _paid_reply(self) -> Completion:
+        reply = Completion.model_validate_json(self._paid.pop(0))
+        self.dialect = replace(self.dialect, api=reply.api)
+        self.meter.usage += Usage(calls=1) + reply.spent(self.endpoint)
+        return reply
+
+    def _keep(self, reply: Completion, is_new: bool) -> None:
+        if is_new and (question := self.turns.prompt.identity):
+            turn, body = len(self.turns.taken), reply.model_dump_json()
+            self.checkpoint.ledger.keep_reply(question, self.route.identity, turn, body)
+
+    def _new_reply(self) -> Completion:
+        while True:  # each time round gives something up, so it ends
+            said = self.turns.next_request(self.dialect, self.meter, self.checkpoint)
+            reply = self._sent(said)
+            if isinstance(reply, Dialect):
+                self.dialect = reply
+                continue
+            _dialects[self._settings] = self.dialect
+            reply.require_whole_prompt(self.endpoint, said.text)
+            if said.turns:
+                reply.require_growth(said.turns[-1].reply, said.news)
+            reply.require_whole()
+            if not reply.calls or said.offer is Offer.OPEN:
+                return reply
+            if said.offer is Offer.NONE:
+                complaint = "it called a tool, and there are none."
+                raise Fault("The model would not answer.", passing=True, complaint=complaint)
+            self.dialect = replace(self.dialect, obeys_tool_choice=False)
+
+    def _sent(self, said: Conversation) -> Completion | Dialect:
+        """The reply, or a dialect that the endpoint may like better."""
+        key = api_key(self.endpoint.api_key_env)
+        response = self.meter.send(said, self.dialect, key, self.checkpoint)
+        if isinstance(response, Completion):
+            return response
+        rejection = Rejection.read(response, key=key)
+        if other := self.dialect.after(rejection, begun=bool(said.turns)):
+            return other
+        fault = rejection.fault(private=f"{key or ''} {said.text}")
+        fault.down = rejection.would_refuse_any_prompt
+        raise fault
+
+    def _run_tools(self, reply: Completion) -> None:
+        calls = [replace(c, arguments=self.tokeniser.restore(c.arguments)) for c in reply.calls]
+        results = self.turns.run(calls, reply)
+        self.turns.add(Turn(reply=reply, results=tuple(map(self._cleared, results))))
+
+    def _cleared(self, result: ToolResult) -> str:
+        """A tool's result passes policy and the tokeniser, as the prompt did."""
+        tagged = self.checkpoint.tagged(result.tags | tags_in(result.text))
+        if not tagged.allows(self.endpoint):
+            return note("withheld")
+        self.checkpoint = tagged
+        return self.tokeniser.hide(result.text)
+
+    def _parsed(self, reply: Completion, parse: Callable[[str], T]) -> T:
         try:
-            return parse(self.tokeniser.restore(hide_cards(reply)))
+            return parse(self.tokeniser.restore(hide_cards(reply.content)))
         except UnusableReply as unusable:
             # The reason goes out with the next request, and may quote the reply.
             self.checkpoint = self.checkpoint.tagged(tags_in(unusable.reason))
@@ -79,27 +154,15 @@ class Exchange:
             message = f"The model's reply could not be used: {reason}"
             raise Fault(message, passing=True, complaint=reason) from None
 
-    def _complete(self) -> Completion:
-        key = api_key(self.endpoint.api_key_env)
-        while True:  # each turn drops a parameter, so it ends
-            request = self.dialect.request(self.endpoint, self.prompt, self.complaint)
-            response = self.meter.send(request, key, self.checkpoint)
-            if isinstance(response, Completion):
-                _dialects[self.endpoint] = self.dialect
-                return response
-            rejection = Rejection.read(response, key=key)
-            plainer = rejection.may_name_a_parameter and self.dialect.without(rejection.text)
-            if not plainer:
-                fault = rejection.fault(private=f"{key or ''} {self._sent}")
-                fault.down = rejection.would_refuse_any_prompt
-                raise fault
-            self.dialect = plainer
-
     def _recover(self, fault: Fault, failures: int, retries: int) -> None:
         """Get ready for another attempt, or give up."""
+        if self.turns.taken and not (fault.passing or fault.down):
+            # What the tools brought was too much, or was refused. The change can still be judged.
+            self.turns.take_back(everything=not fault.too_long)
+            return
         backoff = 0 if fault.complaint else FIRST_BACKOFF * 2**failures * random.uniform(1, 1.5)
         wait = min(backoff, LONGEST_SLEEP) if fault.wait is None else fault.wait
-        cannot_wait = wait > LONGEST_SLEEP or monotonic() + wait >= self.deadline
+        cannot_wait = wait > LONGEST_SLEEP or monotonic() + wait >= self.meter.deadline
         if cannot_wait or not fault.passing or failures >= retries:
             raise ModelFailed(
                 hide_cards(str(fault)),
@@ -108,12 +171,9 @@ class Exchange:
                 too_long=fault.too_long,
                 down=fault.down,
             ) from None
-        self.complaint = fault.complaint or self.complaint
+        if fault.complaint:
+            self.turns.complain(fault.complaint)
         sleep(wait)
-
-    @property
-    def _sent(self) -> str:
-        return f"{self.prompt.system}\n{self.prompt.user}"
 
 
 def api_key(setting_name: str | None) -> str | None:

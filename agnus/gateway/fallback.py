@@ -1,6 +1,6 @@
 """One question, put to one endpoint after another until one answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from agnus.config.routing import Fallback
@@ -10,12 +10,19 @@ from agnus.gateway.values import Answer, BudgetSpent, ModelFailed, T, Usage
 
 
 def first_answer(
-    routes: Sequence[Route], ask: Callable[[Route], Answer[T]], ledger: Ledger, fallback: Fallback
+    routes: Sequence[Route],
+    ask: Callable[[Route], Answer[T]],
+    ledger: Ledger,
+    fallback: Fallback,
+    begun: Collection[str],
 ) -> Answer[T]:
+    """An endpoint that had `begun` to answer before a retry goes first: that much is paid for."""
     dead = ledger.dead() if len(routes) > 1 else frozenset()
     failures: dict[str, ModelFailed] = {}
     usage = Usage()
-    for route in sorted(routes, key=lambda route: route.identity in dead):
+    for route in sorted(
+        routes, key=lambda each: (each.identity not in begun, each.identity in dead)
+    ):
         try:
             answer = ask(route)
         except BudgetSpent as spent:

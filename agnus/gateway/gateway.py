@@ -2,29 +2,50 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 
 from agnus.compliance import Tokeniser, tags_in
-from agnus.config import Endpoint, OperatorConfig
+from agnus.config import EmbeddingSettings, Endpoint, OperatorConfig
 from agnus.gateway.checkpoint import Checkpoint
-from agnus.gateway.dialect import template
 from agnus.gateway.embedder import Embedder
 from agnus.gateway.exchange import Exchange
 from agnus.gateway.fallback import first_answer
 from agnus.gateway.json_replies import strict_object
 from agnus.gateway.ledger import Ledger, MemoryLedger
 from agnus.gateway.routes import Route, room, routes
-from agnus.gateway.values import Answer, Attempt, ModelFailed, Outcome, Prompt, T
+from agnus.gateway.spending import Limits
+from agnus.gateway.turns import Turns, note
+from agnus.gateway.values import (
+    Answer,
+    Attempt,
+    Investigation,
+    ModelFailed,
+    Outcome,
+    Prompt,
+    T,
+    Tool,
+    ToolCall,
+    ToolResult,
+)
 from agnus.vocabulary import DataTag, Tier
 
-_CHECK_SECONDS = 60
+_CHECK_SECONDS = 180
 _CHECK_SCHEMA = strict_object(ok={"type": "boolean"})
 _NO_MODEL = (
     "No model is configured. Set OPENAI_API_KEY for OpenAI, or OPENAI_BASE_URL and AGNUS_MODEL "
     "for another server."
 )
+
+
+class _Ping:
+    tools = (Tool(name="ping", description="Tests the connection.", parameters=strict_object()),)
+    called = False
+
+    def run(self, calls: Sequence[ToolCall], room: int) -> list[ToolResult]:
+        self.called = True
+        return [ToolResult(text="pong") for _ in calls]
 
 
 class Gateway:
@@ -33,7 +54,9 @@ class Gateway:
     def __init__(self, config: OperatorConfig, *, ledger: Ledger | None = None) -> None:
         self._config = config
         self._checkpoint = Checkpoint(
-            compliance=config.compliance, budgets=config.budgets, ledger=ledger or MemoryLedger()
+            compliance=config.compliance,
+            limits=Limits(budgets=config.budgets),
+            ledger=ledger or MemoryLedger(),
         )
         self._tier = config.routing.fixed_tier or Tier.STANDARD
         self._key = secrets.token_hex(8)
@@ -48,6 +71,7 @@ class Gateway:
         key: str | None = None,
         purpose: str | None = None,
         weights: Mapping[str, float] | None = None,  # learned, by endpoint
+        max_calls: int | None = None,  # of all that share the ledger
     ) -> "Gateway":
         """A view with the same budget and attempts. Tags can be added, never taken away."""
         view = copy(self)
@@ -55,7 +79,8 @@ class Gateway:
         view._key = self._key if key is None else key
         view._weights = weights or self._weights
         tagged = self._checkpoint.tagged(tags)
-        view._checkpoint = replace(tagged, purpose=purpose or tagged.purpose)
+        limits = replace(tagged.limits, calls=max_calls or tagged.limits.calls)
+        view._checkpoint = replace(tagged, purpose=purpose or tagged.purpose, limits=limits)
         return view
 
     @property
@@ -82,6 +107,18 @@ class Gateway:
     def minimum_context(self) -> bool:
         return DataTag.PHI in self.tags and self._config.compliance.hipaa.min_necessary_access
 
+    def could_carry(self, tags: Iterable[DataTag]) -> bool:
+        """Whether data with these tags may go wherever this review's own data may.
+
+        What a model has read shapes its findings, which then reach other endpoints too.
+        """
+        wider, embeddings = self.routed(tags=tags), self._config.embeddings
+        remote = [embeddings] if embeddings.enabled and embeddings.base_url else []
+        destinations: list[Endpoint | EmbeddingSettings] = [*self._config.endpoints, *remote]
+        allowed = filter(self._checkpoint.allows, destinations)
+        same_minimum = wider.minimum_context == self.minimum_context
+        return same_minimum and all(map(wider._checkpoint.allows, allowed))
+
     @property
     def prompt_budget(self) -> int:
         """Characters of system and user text together that fit beside the answer."""
@@ -100,6 +137,7 @@ class Gateway:
         prompt: Prompt,
         parse: Callable[[str], T],
         *,
+        investigation: Investigation | None = None,
         deadline: float | None = None,
         retries: int | None = None,
     ) -> Answer[T]:
@@ -116,9 +154,14 @@ class Gateway:
         fitting = self._routes(lambda each: checkpoint.allows(each) and size <= room(each))
         if not fitting:
             raise ModelFailed("It does not fit the model's context window.", too_long=True)
+        kept = checkpoint.ledger.kept_replies(prompt.identity) if prompt.identity else {}
 
         def ask_one(route: Route) -> Answer[T]:
-            exchange = Exchange(route.endpoint, hidden, tokeniser, checkpoint, deadline)
+            turns, paid = (
+                Turns(hidden, investigation, room(route.endpoint)),
+                kept.get(route.identity),
+            )
+            exchange = Exchange(route, turns, tokeniser, checkpoint, deadline, paid or ())
             outcome = Outcome.FAILED
             try:
                 answer = exchange.answer(
@@ -130,22 +173,24 @@ class Gateway:
                 if exchange.usage.calls:
                     self._note(route, outcome)
 
-        return first_answer(fitting, ask_one, checkpoint.ledger, fallback)
+        return first_answer(fitting, ask_one, checkpoint.ledger, fallback, kept)
 
-    def check(self) -> str:
-        """Make a tiny real call, and say what answered."""
+    def check(self) -> tuple[str, bool]:
+        """Hold a tiny real conversation. Says what answered, and whether it used a tool."""
         if not (endpoint := self.endpoint):
             raise ModelFailed(self.refusal or _NO_MODEL)
         where = f"{endpoint.model} at {endpoint.base_url}"
-        prompt = Prompt(system="", user=template("check"), schema=_CHECK_SCHEMA, schema_name="ok")
+        prompt = Prompt(system="", user=note("check"), schema=_CHECK_SCHEMA, schema_name="ok")
         alone = Gateway(OperatorConfig(endpoints=(endpoint,)))
+        ping = _Ping()
+        trial = Investigation(toolbox=ping, instructions="", rounds=1)
         try:
-            alone.ask(prompt, str, deadline=time.monotonic() + _CHECK_SECONDS)
+            alone.ask(prompt, str, investigation=trial, deadline=time.monotonic() + _CHECK_SECONDS)
         except ModelFailed as failure:
             raise ModelFailed(
                 f"{where}: {failure}", usage=failure.usage, retry_after=failure.retry_after
             ) from None
-        return f"{where} answers"
+        return f"{where} answers", ping.called
 
     def _routes(self, usable: Callable[[Endpoint], bool]) -> list[Route]:
         return routes(self._config, self._tier, self._key, usable, self._weights)

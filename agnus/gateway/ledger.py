@@ -2,14 +2,13 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, Protocol
 
-from agnus.config import Budgets
-from agnus.gateway.spending import Balance, require_room
+from agnus.gateway.spending import Balance, Limits, has_room, require_room
 from agnus.gateway.values import Usage
 from agnus.vocabulary import DataTag
 
@@ -25,14 +24,18 @@ class Call:
     region: str | None
     tags: frozenset[DataTag]
     policy: tuple[str, ...]  # the restrictions that it had to satisfy
-    text: str  # tokenised
+    characters: int
+    text: str  # tokenised; of a later turn, only what it adds
 
 
 class Ledger(Protocol):
     """One for each review. It is called from many threads."""
 
-    def reserve(self, estimate: Usage, budgets: Budgets, *, seconds: float) -> int:
+    def reserve(self, estimate: Usage, limits: Limits, *, seconds: float) -> int:
         """Hold the estimate for at most that long, or raise BudgetSpent."""
+
+    def affords(self, estimate: Usage, limits: Limits) -> bool:
+        """Whether there is room for it beside what has been spent. Nothing is held."""
 
     def settle(self, reservation: int, used: Usage) -> None: ...
 
@@ -50,6 +53,12 @@ class Ledger(Protocol):
 
     def record_reply(self, record: int, used: Usage, completion: str) -> None: ...
 
+    def keep_reply(self, question: str, endpoint: str, turn: int, reply: str) -> None:
+        """For a retry of this review. It replaces any reply to this turn or a later one."""
+
+    def kept_replies(self, question: str) -> Mapping[str, Sequence[str]]:
+        """By endpoint, turn by turn."""
+
 
 _slots: dict[tuple[str, int], threading.Semaphore] = {}  # for all of this process's reviews
 
@@ -64,17 +73,24 @@ class MemoryLedger:
         self._held: dict[int, Usage] = {}
         self._dead_until: dict[str, float] = {}
 
-    def reserve(self, estimate: Usage, budgets: Budgets, *, seconds: float) -> int:
+    def reserve(self, estimate: Usage, limits: Limits, *, seconds: float) -> int:
         with self._lock:
-            balance = Balance(spent=self._spent, held=sum(self._held.values(), Usage()))
-            require_room(estimate, budgets, review=balance, month=balance)
+            require_room(estimate, limits, review=self._balance, month=self._balance)
             self._held[reservation := next(self._numbers)] = estimate
             return reservation
+
+    def affords(self, estimate: Usage, limits: Limits) -> bool:
+        with self._lock:
+            return has_room(estimate, limits, review=self._balance, month=self._balance)
+
+    @property
+    def _balance(self) -> Balance:
+        return Balance(spent=self._spent, held=sum(self._held.values(), Usage()))
 
     def settle(self, reservation: int, used: Usage) -> None:
         with self._lock:
             del self._held[reservation]
-            self._spent += used
+            self._spent += replace(used, calls=1)
 
     @contextmanager
     def slot(self, endpoint: str, *, limit: int, seconds: float | None) -> Iterator[bool]:
@@ -100,3 +116,9 @@ class MemoryLedger:
 
     def record_reply(self, record: int, used: Usage, completion: str) -> None:
         pass
+
+    def keep_reply(self, question: str, endpoint: str, turn: int, reply: str) -> None:
+        pass
+
+    def kept_replies(self, question: str) -> Mapping[str, Sequence[str]]:
+        return {}

@@ -1,14 +1,18 @@
-"""One chat request: reserved, recorded, sent and settled."""
+"""One request to a model: reserved, recorded, sent and settled."""
 
 import time
-from typing import Any
 
 from agnus.compliance import Tokeniser
 from agnus.config import Endpoint
+from agnus.gateway.apis import read_completion, request_body
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.completions import Completion
-from agnus.gateway.spending import priced, tokens_in
+from agnus.gateway.conversation import Conversation
+from agnus.gateway.dialect import Dialect
+from agnus.gateway.spending import at_most, priced, tokens_in
 from agnus.gateway.values import Fault, Response, TimedOut, Usage
+
+_USUAL_SECONDS = 30  # of a request, until a slower one has been seen
 
 
 class Meter:
@@ -16,42 +20,56 @@ class Meter:
 
     def __init__(self, endpoint: Endpoint, deadline: float) -> None:
         self._endpoint = endpoint
-        self._deadline = deadline
+        self._slowest: float = _USUAL_SECONDS
+        self.deadline = deadline
         self.usage = Usage()
 
+    @property
+    def has_time_for_two(self) -> bool:
+        """The answer takes longer to write than a tool call, so it counts double."""
+        return time.monotonic() + 3 * self._slowest < self.deadline
+
+    @staticmethod
+    def tokens_of(said: Conversation) -> int:
+        return tokens_in(said.text) + tokens_in(said.definitions)
+
+    def affords(self, checkpoint: Checkpoint, *, calls: int, read: int) -> bool:
+        """Whether that many requests fit the limits, if two of them get a reply of full length."""
+        most = at_most(self._endpoint, calls=calls, read=read, replies=2)
+        return checkpoint.ledger.affords(most, checkpoint.limits)
+
     def send(
-        self, request: dict[str, Any], key: str | None, checkpoint: Checkpoint
+        self, said: Conversation, dialect: Dialect, key: str | None, checkpoint: Checkpoint
     ) -> Completion | Response:
         """The response itself, if it is not a 200."""
         # First, or the wait for a slot would outlast the budget's reservation.
-        with checkpoint.slot(self._endpoint, deadline=self._deadline):
-            return self._send(request, key, checkpoint)
+        with checkpoint.slot(self._endpoint, deadline=self.deadline):
+            return self._send(said, dialect, key, checkpoint)
 
     def _send(
-        self, request: dict[str, Any], key: str | None, checkpoint: Checkpoint
+        self, said: Conversation, dialect: Dialect, key: str | None, checkpoint: Checkpoint
     ) -> Completion | Response:
         from agnus.gateway.transport import post  # `openai` is slow to import
 
-        endpoint = self._endpoint
-        text = "\n\n".join(message["content"] for message in request["messages"])
-        read = tokens_in(text) + tokens_in(str(request.get("response_format", "")))
+        endpoint, read = self._endpoint, self.tokens_of(said)
         reservation = checkpoint.reserve(
-            priced(endpoint, read=read, written=endpoint.answer_tokens),
+            at_most(endpoint, calls=1, read=read, replies=1),
             seconds=endpoint.timeout,
-            deadline=min(self._deadline, time.monotonic() + endpoint.timeout),
+            deadline=min(self.deadline, time.monotonic() + endpoint.timeout),
         )
-        record, used, reply = None, Usage(), ""
+        record, used, reply, start = None, Usage(), "", time.monotonic()
         try:
-            seconds = min(endpoint.timeout, self._deadline - time.monotonic())
+            seconds = min(endpoint.timeout, self.deadline - start)
             if seconds <= 0:
                 raise Fault("Time ran out before the model could be asked.")
-            record = checkpoint.admit(endpoint, text)
+            record = checkpoint.admit(endpoint, said.text, news=said.news)
             self.usage += Usage(calls=1)
-            response = post(endpoint.base_url, key, request, seconds=seconds)
+            body = request_body(endpoint, dialect, said)
+            response = post(endpoint.base_url, key, body, seconds=seconds, route=dialect.api)
             if response.status != 200:
                 return response
-            completion = Completion.read(response.body)
-            reply, reported = completion.content, completion.spent(endpoint)
+            completion = read_completion(dialect, response.body)
+            reply, reported = completion.written, completion.spent(endpoint)
             self.usage += reported
             # An endpoint that reports nothing must not be free.
             guessed = priced(endpoint, read=read, written=tokens_in(reply))
@@ -62,6 +80,7 @@ class Meter:
             late.down = seconds == endpoint.timeout  # else our deadline cut it short
             raise
         finally:
+            self._slowest = max(self._slowest, time.monotonic() - start)
             checkpoint.ledger.settle(reservation, used)
             if record is not None:
                 checkpoint.ledger.record_reply(record, used, Tokeniser().hide(reply))

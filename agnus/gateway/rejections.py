@@ -43,6 +43,9 @@ class Rejection:
     def text(self) -> str:
         return f"{self.labels} {self.message}"
 
+    def names(self, pattern: str) -> bool:
+        return re.search(pattern, self.text, re.IGNORECASE) is not None
+
     @property
     def may_name_a_parameter(self) -> bool:
         is_about_the_prompt = _TOO_LONG.search(self.text) or _FILTERED.search(self.text)

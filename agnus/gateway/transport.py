@@ -17,11 +17,7 @@ from agnus.gateway.values import Fault, Response, TimedOut
 
 MAX_RESPONSE_BYTES = 4_000_000
 
-Route = Literal["chat", "embeddings"]
-_TIMEOUT_SETTINGS = {
-    "chat": "AGNUS_MODEL_TIMEOUT or the endpoint's timeout",
-    "embeddings": "embeddings.timeout",
-}
+Route = Literal["chat", "responses", "embeddings"]
 
 _starting = threading.Lock()
 
@@ -42,9 +38,10 @@ def post(
     try:
         return asyncio.run_coroutine_threadsafe(call, loop).result()
     except TimeoutError:
+        chat_setting = "AGNUS_MODEL_TIMEOUT or the endpoint's timeout"
         raise TimedOut(
             f"The model did not answer within {seconds:.3g} s. If it is only slow, raise "
-            f"{_TIMEOUT_SETTINGS[route]}.",
+            f"{'embeddings.timeout' if route == 'embeddings' else chat_setting}.",
             passing=True,
         ) from None
     except (openai.APIConnectionError, httpx2.HTTPError) as error:
@@ -58,7 +55,7 @@ def post(
 
 
 async def _post(client: openai.AsyncOpenAI, route: Route, request: dict[str, Any]) -> Response:
-    resource = client.embeddings if route == "embeddings" else client.chat.completions
+    resource = client.chat.completions if route == "chat" else getattr(client, route)
     body = bytearray()
     try:
         async with resource.with_streaming_response.create(**request) as response:

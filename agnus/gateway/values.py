@@ -1,10 +1,11 @@
 """What goes into the gateway, and what comes out."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
-from agnus.vocabulary import Tier
+from agnus.vocabulary import DataTag, Tier
 
 T = TypeVar("T")
 Vector = list[float]
@@ -16,12 +17,54 @@ class Prompt:
     user: str
     schema: dict[str, Any]  # the JSON Schema of the reply
     schema_name: str
+    # The same for the same question on a retry of the job, which then reuses the replies.
+    identity: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON Schema
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # as the model wrote them: JSON, if all went well
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolResult:
+    text: str
+    tags: frozenset[DataTag] = frozenset()  # those that the text itself may not show
+
+
+class Toolbox(Protocol):
+    @property
+    def tools(self) -> Sequence[Tool]: ...
+
+    def run(self, calls: Sequence[ToolCall], room: int) -> Sequence[ToolResult]:
+        """One result for each call, of about `room` characters in all. It never raises."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Investigation:
+    """Leave for a model to use tools before it answers."""
+
+    toolbox: Toolbox
+    instructions: str  # joins the system text, on an endpoint that has tools
+    rounds: int  # the most turns that end in tool calls
+    # How many questions, with this one, still need an answer from the same budget.
+    unanswered: Callable[[], int] = lambda: 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Usage:
     calls: int = 0  # requests sent, failed ones too
     input_tokens: int = 0
+    cached_tokens: int = 0  # of `input_tokens`: read from the provider's cache
     output_tokens: int = 0
     cost: float = 0.0  # in the currency of the endpoint's prices
 
@@ -33,6 +76,7 @@ class Usage:
         return Usage(
             calls=self.calls + other.calls,
             input_tokens=self.input_tokens + other.input_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
             cost=self.cost + other.cost,
         )
@@ -44,6 +88,7 @@ class Answer(Generic[T]):
     model: str
     usage: Usage
     endpoint: str = ""  # its name
+    lacked_tools: bool = False  # it was to investigate, and the endpoint has no tools
 
 
 class Outcome(StrEnum):
@@ -90,7 +135,7 @@ class ModelFailed(Exception):
 
 
 class BudgetSpent(ModelFailed):
-    """The request would pass a budget, so it was not sent."""
+    """The request would pass a budget or the limit of calls, so it was not sent."""
 
 
 class EmbeddingFailed(Exception):

@@ -6,7 +6,7 @@ from agnus.models.endpoint_slot import EndpointSlot
 from agnus.models.erased_repository import ErasedRepository
 from agnus.models.forge_use import ForgeCall, ForgePause, ForgeTurn
 from agnus.models.job import Job
-from agnus.models.model_call import ModelCall
+from agnus.models.model_call import KeptReply, ModelCall
 from agnus.models.repository import Mode, Organisation, Repository
 from agnus.models.secret_digest import SecretDigest
 from agnus.models.spending import DeadEndpoint, Spending
@@ -24,6 +24,7 @@ __all__ = [
     "ForgePause",
     "ForgeTurn",
     "Job",
+    "KeptReply",
     "Mode",
     "ModelCall",
     "Organisation",

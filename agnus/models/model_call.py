@@ -1,10 +1,14 @@
 from django.db import models
 
+from agnus.encryption import EncryptedTextField
 from agnus.models.repository import Repository
 
 
 class ModelCall(models.Model):
-    """One request to a chat endpoint. The texts are as sent and received: with their tokens."""
+    """One request to a chat endpoint. The texts are as sent and received: with their tokens.
+
+    Of a later turn, `prompt` holds only what that turn added.
+    """
 
     repository = models.ForeignKey(
         Repository, models.CASCADE, null=True, blank=True, related_name="model_calls"
@@ -15,6 +19,7 @@ class ModelCall(models.Model):
     model = models.CharField(max_length=200, blank=True)
     purpose = models.CharField(max_length=50)
     input_tokens = models.PositiveIntegerField(default=0)
+    cached_tokens = models.PositiveIntegerField(default=0, db_default=0)  # of `input_tokens`
     output_tokens = models.PositiveIntegerField(default=0)
     cost = models.FloatField(default=0)
     # Blanked once `compliance.retention_days` have passed.
@@ -23,3 +28,26 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} at {self.endpoint}"
+
+
+class KeptReply(models.Model):
+    """A reply that was paid for. It is kept until its review ends, for a retry to go on from."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="+")
+    review_id = models.UUIDField()
+    question = models.CharField(max_length=64)
+    endpoint = models.TextField()
+    turn = models.PositiveSmallIntegerField()
+    # Not masked, as that would break the signatures that providers put in it.
+    body = EncryptedTextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["review_id", "question", "endpoint", "turn"], name="one_reply_a_turn"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"turn {self.turn} at {self.endpoint}"

@@ -1,4 +1,4 @@
-"""The files in which a repository tells people and agents how to write its code."""
+"""A repository's guides, cut into passages to draft rules from."""
 
 import re
 from collections.abc import Iterator
@@ -9,20 +9,10 @@ from agnus.diffs import Tree
 from agnus.diffs.text import BOM
 from feedback.discovery.passages import Passage, digest
 from reviews.analysers.secrets import mask_secrets
+from reviews.history.guides import guide_folder
 
 MAX_GUIDES = 20
 MAX_GUIDE_CHARACTERS = 100_000
-
-_PROSE = r"(\.(md|markdown|mdx|rst|txt|adoc))?"
-_FOR_ITS_FOLDER = re.compile(r"((?:[\w .-]+/)*)(agents|claude|gemini)\.md", re.IGNORECASE)
-_FOR_THE_REPOSITORY = re.compile(
-    r"((\.github|\.gitea|\.claude|docs?)/)?"
-    r"(contributing|hacking|conventions|style[\w-]*|(code|coding)[_-]?(style|standard|guide|conv)\w*"
-    rf"|agents|claude|copilot-instructions){_PROSE}"
-    r"|\.(cursor|windsurf|cline)rules|\.cursor/rules/.+\.mdc?|\.github/instructions/.+\.md",
-    re.IGNORECASE,
-)
-_NOT_OURS = re.compile(r"(^|/)(node_modules|_?vendor(ed)?|third[_-]party|site-packages)/")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +37,7 @@ def read_guides(tree: Tree, settings: ReviewSettings, rule_files: set[str]) -> l
     paths = [
         path
         for path in tree.paths()
-        if _FOR_THE_REPOSITORY.fullmatch(path) or _FOR_ITS_FOLDER.fullmatch(path)
-        if not (path in rule_files or settings.ignores(path) or _NOT_OURS.search(path))
+        if guide_folder(path) is not None and not (path in rule_files or settings.ignores(path))
     ]
     nearest = sorted(paths, key=lambda path: (path.count("/"), path))[:MAX_GUIDES]
     return [
@@ -63,5 +52,4 @@ def _clean(text: str) -> str:
 
 
 def _scope(path: str) -> tuple[str, ...]:
-    nested = None if _FOR_THE_REPOSITORY.fullmatch(path) else _FOR_ITS_FOLDER.fullmatch(path)
-    return (f"/{nested[1]}",) if nested and nested[1] else ()
+    return (f"/{folder}",) if (folder := guide_folder(path)) else ()

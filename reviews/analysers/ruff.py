@@ -11,8 +11,13 @@ from reviews.analysers.ruff_rules import grade
 
 
 def check_python(
-    change: Change, *, extend_select: Sequence[str] = (), ignore: Sequence[str] = ()
+    change: Change,
+    *,
+    extend_select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    strict: bool = False,
 ) -> Analysis:
     """Raises AnalyserFailed if ruff does not finish."""
     run = partial(run_ruff, extend_select=extend_select, ignore=ignore)
-    return lint(change, Linter(suffixes=(".py", ".pyi", ".pyw"), run=run, grade=grade))
+    graded = partial(grade, strict=strict)
+    return lint(change, Linter(suffixes=(".py", ".pyi", ".pyw"), run=run, grade=graded))

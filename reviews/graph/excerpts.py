@@ -37,10 +37,8 @@ def definition_snippet(
     *,
     about: str,
     max_lines: int,
-    focus: int = 0,
 ) -> Snippet:
-    """Its start or, if it is too long for that to reach `focus`, the part around that line."""
-    first = max(definition.start, min(focus - max_lines // 2, definition.end - max_lines + 1))
+    first = definition.start
     last = min(definition.end, first + max_lines - 1)
     if (first, last) != (definition.start, definition.end):
         about += f" (only lines {first}-{last} of {definition.start}-{definition.end})"

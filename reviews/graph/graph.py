@@ -18,9 +18,9 @@ from reviews.pipeline.context import Snippet, SnippetKind, Survey
 MAX_CHANGED_FILES = 100
 MAX_SYMBOLS = 40  # whose callers are looked for, at each remove
 MAX_DIRECT_FILES, MAX_INDIRECT_FILES = 120, 30
-MAX_CALLER_SNIPPETS, MAX_CALLEE_SNIPPETS, MAX_CALLERS_AROUND = 8, 4, 3
+MAX_CALLER_SNIPPETS, MAX_CALLEE_SNIPPETS = 8, 4
 MAX_ADDED_CALLS = 100
-MAX_CALLEE_LINES, MAX_FUNCTION_LINES = 30, 150
+MAX_CALLEE_LINES = 30
 
 _TEST_SIGNS = ("/tests/", "/test_", "_test.", ".test.", ".spec.", "/__tests__/", "/src/test/")
 _WHY = {Effect.REMOVED: "which was removed or renamed", Effect.SIGNATURE: "whose signature changed"}
@@ -32,7 +32,6 @@ class Graph:
     def __init__(self, code: Codebase) -> None:
         self._code = code
         self._lock = threading.RLock()
-        self._resolver: Resolver | None = None
         self._edits: Sequence[Edit] = ()
 
     def survey(self, files: Sequence[FileDiff]) -> Survey:
@@ -45,7 +44,7 @@ class Graph:
             found = (edit for file in read for edit in edits_in(file, self._code))
             self._edits = edits = sorted(found, key=lambda edit: edit.effect)
             removed = [edit.symbol for edit in edits if edit.effect is Effect.REMOVED]
-            self._resolver = resolver = Resolver(self._code, removed)
+            resolver = Resolver(self._code, removed)
             callers = Callers(self._code, resolver)
             existing = [edit.symbol for edit in edits if edit.effect is not Effect.ADDED]
             calls = callers.of(existing[:MAX_SYMBOLS], max_files=MAX_DIRECT_FILES)
@@ -65,25 +64,10 @@ class Graph:
     def neighbours(self, embedder: Embedder) -> Sequence[Snippet]:
         return ()
 
-    def around(self, path: str, line: int) -> Sequence[Snippet]:
+    def functions(self, path: str) -> Sequence[range]:
         with self._lock:
-            scopes = self._code.outline(path).enclosing(line)
-            if not (function := next((each for each in scopes if not each.is_class), None)):
-                return ()
-            symbol = Symbol(path, function.name)
-            self._resolver = self._resolver or Resolver(self._code)
-            calls = Callers(self._code, self._resolver).of([symbol], max_files=MAX_DIRECT_FILES)
-            whole = definition_snippet(
-                self._code,
-                path,
-                function,
-                SnippetKind.FUNCTION,
-                about=f"{function.name}(), which holds line {line}",
-                max_lines=MAX_FUNCTION_LINES,
-                focus=line,
-            )
-            shown = _one_per_caller(calls[symbol])[:MAX_CALLERS_AROUND]
-            return [whole, *(call_snippet(self._code, c, f"calls {symbol.name}()") for c in shown)]
+            definitions = self._code.outline(path).definitions
+        return [range(each.start, each.end + 1) for each in definitions if not each.is_class]
 
     def _blast_radius(self, callers: Callers, calls: Mapping[Symbol, list[Call]]) -> int:
         changed = {edit.symbol for edit in self._edits}

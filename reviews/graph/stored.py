@@ -66,9 +66,9 @@ class StoredGraph(Graph):
         with self._turn():
             return neighbours_of(self._edits, self._indexed, embedder) if self._edits else ()
 
-    def around(self, path: str, line: int) -> Sequence[Snippet]:
+    def functions(self, path: str) -> Sequence[range]:
         with self._turn():
-            return super().around(path, line)
+            return super().functions(path)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -21,6 +21,7 @@ class Instruction:
     blocking: bool  # else it is advice
     standing: Standing
     problem: str
+    related: str | None = None  # another place where the problem shows
     rule: str | None
     code: str  # the flagged lines, with secrets masked
     suggestion: str | None  # the suggested change, in words
@@ -57,6 +58,7 @@ def _instruction(tracked: Tracked) -> Instruction:
         blocking=finding.blocks,
         standing=tracked.standing,
         problem=finding.description,
+        related=finding.related_place or None,
         rule=finding.rule_id,
         code=finding.code,
         suggestion=finding.suggestion,

@@ -24,6 +24,12 @@ def earlier_rounds(review: Review) -> tuple[History, Review | None]:
     return history, latest
 
 
+def is_for_agent(review: Review, settings: ReviewSettings) -> bool:
+    if review.pull:
+        return settings.loops_with(review.pull.author)
+    return LoopRound.objects.filter(review=review).exists()
+
+
 def follows_a_fix(review: Review, settings: ReviewSettings) -> bool:
     """Whether it is to judge an agent's fix, and raise nothing new on code already reviewed."""
     if not review.pull:

@@ -45,6 +45,8 @@ class StoredFinding(models.Model):
     suggestion = models.TextField(null=True, blank=True)  # noqa: DJ001
     replacement = models.TextField(null=True, blank=True)  # noqa: DJ001
     evidence = models.TextField(null=True, blank=True)  # noqa: DJ001
+    related_file = models.TextField(blank=True, default="", db_default="")
+    related_line = models.PositiveIntegerField(default=0, db_default=0)
     confidence = models.FloatField(null=True, blank=True)
     source = models.CharField(max_length=16, choices=choices(Source))
     rule_id = models.TextField(null=True, blank=True)  # noqa: DJ001

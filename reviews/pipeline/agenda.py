@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agnus.diffs import Diff, FileDiff
-from reviews.pipeline.ask import Opinion
+from reviews.pipeline.ask.calls import Opinion
 from reviews.pipeline.batches import Piece, blocker_piece, diff_piece
 from reviews.pipeline.coverage import Coverage, digest
 from reviews.pipeline.findings import Source
@@ -49,7 +49,8 @@ class Agenda:
 
 
 def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Listings) -> Agenda:
-    marked = [listings.marked(file.path) for file in selection.files]
+    gone = selection.gone if request.gateway.configured else ()
+    marked = [listings.marked(file.path) for file in (*selection.files, *gone)]
     start_over = request.from_scratch or _may_undo_a_fix(request, marked, listings)
     seen = Coverage() if start_over else request.history.coverage
     reformatted = tuple(f.path for f in selection.files if only_reformats(f, request.change))
@@ -65,7 +66,11 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     if not request.gateway.configured:
         return agenda
     unseen = (seen.unseen(listings.marked(file.path)) for file in agenda.substantial)
-    pieces = [diff_piece(_sendable(file, request)) for file in unseen if file.hunks]
+    pieces = [
+        diff_piece(_sendable(file, request))
+        for file in unseen
+        if file.hunks or origin(file) not in seen.files
+    ]
     if agenda.digest != seen.digest:
         blockers = [
             old

@@ -23,10 +23,12 @@ MAX_OF_A_KIND_ON_A_LINE = 10
 
 
 def _analysers(request: Request, rulebook: Rulebook) -> dict[str, Callable[[Change], Analysis]]:
-    ruff = request.settings.ruff
+    ruff, strict = request.settings.ruff, request.scale == "strict"
     return {
-        "ruff": partial(check_python, extend_select=ruff.extend_select, ignore=ruff.ignore),
-        "javascript": check_javascript,
+        "ruff": partial(
+            check_python, extend_select=ruff.extend_select, ignore=ruff.ignore, strict=strict
+        ),
+        "javascript": partial(check_javascript, strict=strict),
         "patterns": rulebook.check,
         **{each.name: partial(run_analyser, each) for each in request.config.analysers},
     }

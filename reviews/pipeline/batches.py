@@ -1,7 +1,7 @@
-"""Splitting a change into pieces that fit a prompt. Nothing is ever cut off."""
+"""Splitting a change into pieces that fit a prompt. No changed code is cut off."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agnus.diffs import FileDiff
@@ -10,6 +10,7 @@ from reviews.pipeline.identity import Earlier
 from reviews.pipeline.listing import Listings
 
 BLOCKER_CONTEXT_LINES = 12
+MAX_DELETED_LINES = 150  # shown of a deleted file, whose lines can no longer be wrong
 NUMBER_WIDTH = 5  # of the line number that starts each row
 
 
@@ -20,6 +21,7 @@ class Piece:
     path: str
     heading: str
     rows: tuple[str, ...]
+    diff: FileDiff | None = None  # that the rows show
     blocker: Finding | None = None
     label: str = ""  # what the model calls the blocker
 
@@ -48,9 +50,16 @@ def diff_piece(file: FileDiff) -> Piece:
         rows.append(f"@@ {hunk.heading}".rstrip())
         # Every row starts with our own prefix, so code cannot pose as a part of the prompt.
         rows += [f"{line.new or '':>{NUMBER_WIDTH}} {line.kind}{line.text}" for line in hunk.lines]
-    note = f" (renamed from {quoted(file.old_path or '')})" if file.renamed else ""
-    heading = quoted(file.path) + (note if file.old_path else " (new file)")
-    return Piece(path=file.path, heading=heading, rows=tuple(rows))
+    if file.deleted and (more := len(rows) - 1 - MAX_DELETED_LINES) > 0:
+        rows[-more:] = [f"@@ and {more} more lines, on the base side"]
+    return Piece(path=file.path, heading=title_of(file), rows=tuple(rows), diff=file)
+
+
+def title_of(file: FileDiff) -> str:
+    if file.deleted or not file.old_path:
+        return f"{quoted(file.path)} ({'deleted' if file.deleted else 'new file'})"
+    note = f" (renamed from {quoted(file.old_path)})" if file.renamed else ""
+    return quoted(file.path) + note
 
 
 def blocker_piece(earlier: Earlier, label: str, listings: Listings) -> Piece:
@@ -69,26 +78,8 @@ def blocker_piece(earlier: Earlier, label: str, listings: Listings) -> Piece:
     )
 
 
-def packed(pieces: Sequence[Piece], budget: int) -> list[Batch]:
-    batches: list[list[Piece]] = []
-    room = 0
-    for piece in _fitted(pieces, budget):
-        if piece.size > room:
-            batches.append([])
-            room = budget
-        batches[-1].append(piece)
-        room -= piece.size
-    return list(batches)
-
-
 def halved(batch: Batch) -> list[Batch]:
     """Two smaller batches, or none if it cannot be split."""
     pieces = batch if len(batch) > 1 else batch[0].halves()
     middle = len(pieces) // 2
     return [pieces[:middle], pieces[middle:]] if middle else []
-
-
-def _fitted(pieces: Sequence[Piece], budget: int) -> Iterator[Piece]:
-    for piece in pieces:
-        parts = piece.halves() if piece.size > budget else [piece]
-        yield from _fitted(parts, budget) if len(parts) > 1 else parts

@@ -37,7 +37,7 @@ class Classification:
     complexity: float
     touches: tuple[str, ...] = ()
     blast_radius: int = 0
-    trusted: bool  # whether the score reaches the floor; if not, the prompt stays general
+    trusted: bool  # whether the score reaches the floor; if not, it sets no lowest tier
     tier: Tier
 
 
@@ -52,6 +52,8 @@ def classify(
         written = [] if signs.PROSE_PATH.search(file.path) else _code_lines(changed)
         lines[Category.STYLE] += len(changed) - len(written)
         lines.update(_categories(file.path, written))
+        if (file.renamed or file.deleted) and not signs.PROSE_PATH.search(file.path):
+            lines[Category.LOGIC] += 1  # whatever used the old name breaks
         if written and not signs.TEST_PATH.search(file.path):
             code += written
             modules.add(PurePosixPath(file.path).parent)

@@ -11,13 +11,14 @@ from agnus.vocabulary import DataTag
 
 
 class SnippetKind(StrEnum):
-    FUNCTION = "function"
     CALLER = "caller"
     CALLEE = "callee"
     NEIGHBOUR = "neighbour"
     REVIEW_THREAD = "review_thread"
     COMMIT_MESSAGE = "commit_message"
     DESIGN_DOC = "design_doc"
+    GUIDE = "guide"
+    OWN_COMMIT = "own_commit"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +50,16 @@ class CodeGraph(Protocol):
     def neighbours(self, embedder: Embedder) -> Sequence[Snippet]:
         """Symbols like those of the last survey. May raise `EmbeddingFailed`."""
 
-    def around(self, path: str, line: int) -> Sequence[Snippet]:
-        """The whole function at that line, then some of its callers."""
+    def functions(self, path: str) -> Sequence[range]:
+        """The lines of each function in a changed file."""
 
 
 class ModuleHistory(Protocol):
     def snippets(self, files: Sequence[FileDiff]) -> Sequence[Snippet]:
         """Most useful first. The pipeline keeps as many as the settings allow."""
+
+    def guides(self, files: Sequence[FileDiff]) -> Sequence[Snippet]:
+        """The team's guides for these files, the nearest first."""
+
+    def own_messages(self) -> Sequence[Snippet]:
+        """Of the change's own commits, the oldest first."""

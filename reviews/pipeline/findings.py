@@ -25,6 +25,8 @@ class Finding:
     suggestion: str | None = None  # advice, in words
     replacement: str | None = None  # code to stand in place of the flagged lines
     evidence: str | None = None  # the code that shows the problem, as the model quoted it
+    related_file: str = ""  # where the fault shows, if not on the flagged lines
+    related_line: int = 0
     confidence: float | None = None
     source: Source
     rule_id: str | None = None  # an analyser's code (`F821`), or a rule's id
@@ -60,6 +62,11 @@ class Finding:
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def related_place(self) -> str:
+        line = f":{self.related_line}" if self.related_line else ""
+        return f"{self.related_file}{line}"
 
     def overlaps(self, other: "Finding", slack: int = 0) -> bool:
         touching = self.line - slack <= other.last_line and other.line - slack <= self.last_line

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from uuid import UUID
 
 from reviews.pipeline.findings import Finding, Source, by_importance
 from reviews.pipeline.likeness import Likeness
@@ -22,7 +21,6 @@ class Merger:
     def __init__(self, likeness: Likeness) -> None:
         self._likeness = likeness
         self._by_line: dict[tuple[str, int], list[Finding]] = defaultdict(list)
-        self._withdrawn: set[UUID] = set()
 
     def merge(self, findings: Iterable[Finding]) -> tuple[list[Finding], list[Repeat]]:
         """Of two that say the same, the one given first stands. A check's finding always does."""
@@ -36,12 +34,13 @@ class Merger:
                 self._by_line[finding.file, line].append(finding)
         return sorted(originals, key=by_importance), merged
 
-    def withdraw(self, ids: Iterable[UUID]) -> None:
-        """Nothing counts as a repeat of these any more."""
-        self._withdrawn.update(ids)
+    def withdraw(self, finding: Finding) -> None:
+        """Nothing counts as a repeat of it any more."""
+        for line in range(finding.line, finding.last_line + 1):
+            here = self._by_line[finding.file, line]
+            here[:] = [each for each in here if each.id != finding.id]
 
     def _original_of(self, remark: Finding) -> Finding | None:
         lines = range(remark.line - 1, remark.last_line + 2)
         near = {each.id: each for n in lines for each in self._by_line.get((remark.file, n), ())}
-        standing = (each for each in near.values() if each.id not in self._withdrawn)
-        return next((each for each in standing if repeats(remark, each, self._likeness)), None)
+        return next((each for each in near.values() if repeats(remark, each, self._likeness)), None)

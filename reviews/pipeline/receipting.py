@@ -1,17 +1,23 @@
 """Writing down what a review looked at, and with what."""
 
 from collections import Counter
+from dataclasses import replace
 
 from agnus.plurals import counted
 from reviews.pipeline.agenda import Agenda
-from reviews.pipeline.ask import Opinion
+from reviews.pipeline.arbitrate.second_look import SecondLook
+from reviews.pipeline.ask.calls import Opinion
+from reviews.pipeline.ask.tools import Tools
 from reviews.pipeline.prompting import Briefing
+from reviews.pipeline.readable import ReadableCode
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.result import AnalyserRun, ContextNote, FileNote, Receipt, Rename
 from reviews.pipeline.routing import Route
 from reviews.pipeline.rulebook import Rulebook
 from reviews.pipeline.selection import Selection
 from reviews.pipeline.stopwatch import Stopwatch
+
+NO_TOOLS = "The endpoint does not support tools, so the model had one pass over prefetched context."
 
 
 def write_receipt(
@@ -28,15 +34,16 @@ def write_receipt(
     request, missed = route.request, opinion.missed
     gateway = request.gateway
     intended = gateway.endpoint.model if gateway.endpoint else "none that policy allows"
-    snippets = [*briefing.history, *briefing.related] if briefing else []
+    snippets = briefing.snippets if briefing else []
+    reviewed = dict.fromkeys(file.path for file in agenda.files)
     gaps = [f"{run.name} failed: {run.error}" for run in runs if run.error]
     gaps += [
         f"The model did not review {counted(count, 'file')}. {why}"
         for why, count in Counter(missed.values()).items()
     ]
     return Receipt(
-        files_covered=tuple(file.path for file in selection.files if file.path not in missed),
-        files_skipped=selection.skipped,
+        files_covered=tuple(path for path in reviewed if path not in missed),
+        files_skipped=tuple(note for note in selection.skipped if note.path not in reviewed),
         files_not_covered=tuple(FileNote(path=path, reason=why) for path, why in missed.items()),
         files_unchanged=agenda.unchanged if gateway.configured else (),
         files_reformatted=agenda.reformatted,
@@ -53,8 +60,12 @@ def write_receipt(
         attempts=gateway.attempts,
         context=tuple(ContextNote(kind=each.kind, source=each.source) for each in snippets),
         graph_note=route.survey.note,
+        depth=0 if opinion.lacked_tools else opinion.rounds,
+        tools_note=NO_TOOLS if opinion.lacked_tools else None,
+        severity_scale=request.scale,
         model_calls=opinion.usage.calls,
         input_tokens=opinion.usage.input_tokens,
+        cached_tokens=opinion.usage.cached_tokens,
         output_tokens=opinion.usage.output_tokens,
         cost=opinion.usage.cost,
         rules=rulebook.used,
@@ -65,4 +76,21 @@ def write_receipt(
         calibrations=tuple(sorted({each.calibration for each in recall.estimates.values()})),
         gaps=tuple(gaps) or ((request.model_ban,) if request.model_ban else ()),
         seconds=timed.seconds,
+    )
+
+
+def with_investigation(
+    receipt: Receipt, code: ReadableCode, tools: Tools, second_look: SecondLook
+) -> Receipt:
+    usage = second_look.usage
+    return replace(
+        receipt,
+        data_tags=tuple(sorted(code.tags.union(receipt.data_tags))),
+        lookups=tuple(tools.lookups),
+        second_opinions=tuple(second_look.opinions),
+        model_calls=receipt.model_calls + usage.calls,
+        input_tokens=receipt.input_tokens + usage.input_tokens,
+        cached_tokens=receipt.cached_tokens + usage.cached_tokens,
+        output_tokens=receipt.output_tokens + usage.output_tokens,
+        cost=receipt.cost + usage.cost,
     )

@@ -57,5 +57,11 @@ class Request:
     routing_weights: RoutingWeights = field(default_factory=dict)
     from_scratch: bool = False  # show the model the whole change, even what it has seen
     converging: bool = False  # a later round of a fix loop: judge the fix, and nothing else
+    for_agent: bool = False  # a coding agent will fix what is found
     model_ban: str = ""  # why nothing may be sent to a model, if that is so
     deadline: float | None = None  # by `time.monotonic`
+
+    @property
+    def scale(self) -> str:
+        """A block costs a person a round trip, and an agent next to nothing."""
+        return self.settings.severity_scale or ("strict" if self.for_agent else "harm")

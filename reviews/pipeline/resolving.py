@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reviews.pipeline.ask import Opinion
+from reviews.pipeline.ask.calls import Opinion
 from reviews.pipeline.findings import Finding, Source
 from reviews.pipeline.identity import Earlier
 from reviews.pipeline.request import Request

@@ -46,6 +46,22 @@ class ContextNote:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Lookup:
+    """One call of a tool."""
+
+    tool: str
+    target: str
+    outcome: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SecondOpinion:
+    place: str  # of the finding
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Receipt:
     files_covered: tuple[str, ...] = ()
     files_skipped: tuple[FileNote, ...] = ()  # not meant to be reviewed
@@ -61,8 +77,14 @@ class Receipt:
     attempts: tuple[Attempt, ...] = ()
     context: tuple[ContextNote, ...] = ()  # what the prompt held beside rules and examples
     graph_note: str | None = None
+    depth: int = 0  # the most turns in which the model could use tools
+    lookups: tuple[Lookup, ...] = ()
+    tools_note: str | None = None  # why it had none, where it should have
+    second_opinions: tuple[SecondOpinion, ...] = ()
+    severity_scale: str | None = None
     model_calls: int = 0
     input_tokens: int = 0
+    cached_tokens: int = 0  # of `input_tokens`
     output_tokens: int = 0
     cost: float = 0.0
     rules: tuple[RuleUse, ...] = ()  # checked by pattern, or put in the prompt

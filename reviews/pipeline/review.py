@@ -1,23 +1,29 @@
 """The pipeline: from a change to findings and a verdict."""
 
+from itertools import chain
+
 from agnus.diffs import Diff
 from agnus.thread_pools import ContextPool
 from reviews.analysers.process import stopping_tools
 from reviews.pipeline.agenda import plan_agenda
 from reviews.pipeline.analyse import masked, start_checks
-from reviews.pipeline.arbitrate import Arbitration
-from reviews.pipeline.ask import Opinion, ask_model
-from reviews.pipeline.ground import brief
+from reviews.pipeline.arbitrate.arbitration import Arbitration
+from reviews.pipeline.arbitrate.places import Places
+from reviews.pipeline.arbitrate.quotes import Quotes
+from reviews.pipeline.arbitrate.second_look import SecondLook
+from reviews.pipeline.ask.calls import Opinion, ask_model
+from reviews.pipeline.ask.tools import Tools
+from reviews.pipeline.ground.briefing import brief
+from reviews.pipeline.ground.excerpts import Excerpts
 from reviews.pipeline.listing import Listings
-from reviews.pipeline.quotes import Quotes
+from reviews.pipeline.readable import ReadableCode
 from reviews.pipeline.recall import Recall
-from reviews.pipeline.receipting import write_receipt
+from reviews.pipeline.receipting import with_investigation, write_receipt
 from reviews.pipeline.request import Request
 from reviews.pipeline.resolving import Resolver
 from reviews.pipeline.result import Result
 from reviews.pipeline.routing import route_change
 from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.second_look import SecondLook
 from reviews.pipeline.selection import select_files
 from reviews.pipeline.silencing import with_silenced
 from reviews.pipeline.stopwatch import Stopwatch
@@ -41,37 +47,46 @@ def review_change(request: Request) -> tuple[Result, Diff]:
             listings = Listings(change, unmasked_base=request.change.before)
         with timed("classify"):
             agenda = plan_agenda(request, change.diff, selection, listings)
-            route = route_change(request, selection, checks, agenda)
+            route = route_change(request, checks, agenda)
             request, recall = route.request, Recall(route.request)
         with timed("ground"):
+            code = ReadableCode(request, change)
+            excerpts, tools = (
+                Excerpts(agenda.files, code, request.graph),
+                Tools(code, checks.scan.mask),
+            )
             briefing = None
             if agenda.pieces:
                 briefing = brief(route, selection, checks, agenda, recall, rulebook)
         with timed("ask"):
-            opinion = (
-                ask_model(request, briefing, agenda.pieces, callers) if briefing else Opinion()
-            )
+            opinion = Opinion()
+            if briefing:
+                opinion = ask_model(
+                    request, briefing, agenda.pieces, excerpts, tools, route.depth, callers
+                )
         with timed("analyse"):
             checked, runs = checks.finish()
         with timed("arbitrate"):
-            second_look = SecondLook(request, listings, route.screen, callers)
-            quotes = Quotes(change, briefing.quotable if briefing else ())
-            arbitration = Arbitration(
-                request, listings, recall, rulebook, quotes, second_look, route.screen
+            second_look = SecondLook(route.screen, code, excerpts, tools, route.depth)
+            quotes = Quotes(
+                change, chain(briefing.quotable if briefing else (), code.opened_texts())
             )
+            places = Places(route.screen, listings, quotes, code)
+            arbitration = Arbitration(request, listings, recall, rulebook, places, second_look)
             found = [masked(finding, checks.scan.mask) for finding in (*checked, *opinion.findings)]
             arbitration.decide(found, agenda.earlier, Resolver(request, opinion, runs).is_over)
-            opinion.usage += second_look.usage
+    receipt = write_receipt(
+        route, selection, agenda, briefing, opinion, runs, recall, rulebook, timed
+    )
+    receipt = with_investigation(receipt, code, tools, second_look)
     result = Result(
         findings=tuple(arbitration.open),
         suppressed=tuple(arbitration.suppressed),
         resolved=tuple(arbitration.resolved),
         overview=checks.scan.mask(opinion.overview) or request.history.overview,
-        receipt=write_receipt(
-            route, selection, agenda, briefing, opinion, runs, recall, rulebook, timed
-        ),
+        receipt=receipt,
         coverage=agenda.coverage_after(opinion) if request.gateway.configured else agenda.seen,
-        retry_after=opinion.retry_after,
+        retry_after=opinion.retry_after or second_look.retry_after,
         digest=agenda.digest,
     )
     return with_silenced(result, request, listings), change.diff

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from agnus.vocabulary import DataTag
+from agnus.vocabulary import Category, DataTag, Tier
 from reviews.pipeline.agenda import Agenda
 from reviews.pipeline.analyse import Checks
 from reviews.pipeline.classify import Classification, classify
 from reviews.pipeline.context import Survey
 from reviews.pipeline.request import Request
 from reviews.pipeline.screening import Screen, tags_of_change
-from reviews.pipeline.selection import Selection, Skip
+
+DEPTHS = {Tier.FAST: 3, Tier.STANDARD: 4, Tier.FRONTIER: 6}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,23 +21,30 @@ class Route:
     survey: Survey
     screen: Screen
 
+    @property
+    def depth(self) -> int:
+        """The most turns that the model may spend on tools."""
+        if self.request.settings.depth is not None:
+            return self.request.settings.depth
+        kind = self.classification
+        return 0 if (kind.tier, kind.category) == (Tier.FAST, Category.STYLE) else DEPTHS[kind.tier]
 
-def route_change(request: Request, selection: Selection, checks: Checks, agenda: Agenda) -> Route:
+
+def route_change(request: Request, checks: Checks, agenda: Agenda) -> Route:
     tags = tags_of_change(request, checks.scan.change, agenda.files)
     # An open blocker is shown with its code, even if its file has left the diff.
     shown = [piece.path for piece in agenda.pieces]
     tags |= request.config.tags_for(request.repository, shown, request.settings)
     graph = request.graph if agenda.pieces and request.settings.context.graph else None
-    # A file that is gone, or has another name, can break its callers as an edit can.
-    gone = selection.paths_skipped_as(Skip.DELETED, Skip.NO_CONTENT)
-    others = [file for file in request.change.diff.files if file.path in gone]
-    survey = graph.survey([*agenda.substantial, *others]) if graph else Survey()
+    survey = graph.survey(agenda.substantial) if graph else Survey()
     # The whole change and not just this push, so that a pull request keeps its model.
     classification = classify(
         agenda.substantial, tags=tags, blast_radius=survey.blast_radius, config=request.config
     )
     weights = request.routing_weights.get(classification.category)
-    gateway = request.gateway.routed(tier=classification.tier, tags=tags, weights=weights)
+    gateway = request.gateway.routed(
+        tier=classification.tier, tags=tags, weights=weights, max_calls=request.max_model_calls
+    )
     routed = replace(request, gateway=gateway, graph=graph)
     screen = Screen(request=routed, tags=tags, mask=checks.scan.mask)
     return Route(

@@ -11,7 +11,7 @@ from reviews.pipeline.request import Request
 from rules.inheritance import data_tags_of
 
 _FRAME = 80  # a snippet's heading
-_ROW_PREFIX = 8
+ROW_PREFIX = 8
 
 
 def tags_of_change(
@@ -19,13 +19,17 @@ def tags_of_change(
 ) -> frozenset[DataTag]:
     paths = [path for file in files for path in (file.path, file.old_path) if path]
     texts = ["\n".join(line.text for line in file.lines()) for file in files]
-    tagged = (each.content for each in request.standards if data_tags_of([each.content]))
-    return frozenset().union(
-        request.gateway.tags,
-        request.config.tags_for(request.repository, paths, request.settings),
-        data_tags_of(rule for rule in tagged if any(map(rule.covers, paths))),
+    return request.gateway.tags.union(
+        tags_of_paths(request, paths),
         *map(tags_in, [f"{change.title}\n{change.description}", *texts]),
     )
+
+
+def tags_of_paths(request: Request, paths: Sequence[str]) -> frozenset[DataTag]:
+    """By policy, and by the rules that cover them."""
+    tagged = (each.content for each in request.standards if data_tags_of([each.content]))
+    by_rules = data_tags_of(rule for rule in tagged if any(map(rule.covers, paths)))
+    return request.config.tags_for(request.repository, paths, request.settings).union(by_rules)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,4 +64,4 @@ class Screen:
 
 def size_of(snippet: Snippet) -> int:
     rows = snippet.text.count("\n") + 1
-    return _FRAME + len(snippet.source + snippet.about + snippet.text) + rows * _ROW_PREFIX
+    return _FRAME + len(snippet.source + snippet.about + snippet.text) + rows * ROW_PREFIX

@@ -43,6 +43,8 @@ _HEADER_CHARACTERS = 500
 class Selection:
     files: tuple[FileDiff, ...]
     skipped: tuple[FileNote, ...]
+    # Of the skipped: deleted, or only renamed. No check can read them, but a model is told.
+    gone: tuple[FileDiff, ...] = ()
 
     def paths_skipped_as(self, *reasons: Skip) -> set[str]:
         return {note.path for note in self.skipped if note.reason in reasons}
@@ -71,7 +73,21 @@ def select_files(change: Change, settings: ReviewSettings) -> Selection:
     return Selection(
         files=tuple(file for file, reason in judged if not reason),
         skipped=tuple(FileNote(path=file.path, reason=str(why)) for file, why in judged if why),
+        gone=tuple(
+            file
+            for file, why in judged
+            if why is Skip.DELETED or (why is Skip.NO_CONTENT and _left_a_name(file, settings))
+        ),
     )
+
+
+def is_written_by_hand(path: str) -> bool:
+    """As far as its path tells."""
+    return not any(paths.match_file(path) for paths in _BY_PATH.values())
+
+
+def _left_a_name(file: FileDiff, settings: ReviewSettings) -> bool:
+    return file.renamed and not settings.ignores(file.old_path or "")
 
 
 def _stays_generated(file: FileDiff, change: Change) -> bool:

@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agnus.vocabulary import Severity
 from reviews.pipeline.findings import Finding
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.request import Request
 
 NEAR = 0.5  # a near miss scores at least this part of the threshold
+WORTH_CHECKING = 0.5  # the confidence from which a critical finding is never hidden
 
 
 class Threshold:
@@ -25,7 +27,16 @@ class Threshold:
         ]
 
     def shortfall(self, finding: Finding) -> str | None:
-        """Why it is under its threshold, if it is."""
+        """Why it is held back for being under its threshold, if it is."""
+        return None if self.spares(finding) else self._why_under(finding)
+
+    def spares(self, finding: Finding) -> bool:
+        """Whether it is under its threshold, but too grave to drop without a second look."""
+        is_possible = finding.confidence is None or finding.confidence >= WORTH_CHECKING
+        is_grave = finding.severity is Severity.CRITICAL and is_possible
+        return is_grave and self._why_under(finding) is not None
+
+    def _why_under(self, finding: Finding) -> str | None:
         if estimate := self._recall.estimates.get(finding.id):
             if estimate.score >= estimate.threshold:
                 return None

@@ -1,7 +1,7 @@
 """The text of what Agnus posts. Each body opens with a hidden marker, by which we find it again."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agnus.models import Mode
 from agnus.text_templates import text_templates
@@ -15,6 +15,8 @@ SUMMARY = "summary"
 # GitHub refuses a body of over 65,536 characters.
 MAX_BODY = 60_000
 LIST_LENGTHS = (50, 20, 5, 0)
+
+LineUrl = Callable[[str, int], str]  # of a path and a line, at the reviewed head
 
 _MARKER = re.compile(r"<!-- agnus:([\w-]+) -->")
 _TEMPLATES = text_templates("reviews.publishing", "templates")
@@ -32,9 +34,17 @@ def marker_in(body: str) -> str | None:
     return found[1] if found else None
 
 
-def comment_body(row: StoredFinding, links: FeedbackLinks, *, suggestions: bool) -> str:
+def comment_body(
+    row: StoredFinding, links: FeedbackLinks, line_url: LineUrl, *, suggestions: bool
+) -> str:
     return _render(
-        "comment.md", row.pk, row=row, finding=row.finding, links=links, suggestions=suggestions
+        "comment.md",
+        row.pk,
+        row=row,
+        finding=row.finding,
+        links=links,
+        line_url=line_url,
+        suggestions=suggestions,
     )
 
 
@@ -56,7 +66,11 @@ def handover_body(loop: Loop, refused_label: str, refused_reviewers: Sequence[st
 
 
 def summary_body(
-    review: Review, result: Result, rows: Sequence[StoredFinding], links: FeedbackLinks
+    review: Review,
+    result: Result,
+    rows: Sequence[StoredFinding],
+    links: FeedbackLinks,
+    line_url: LineUrl,
 ) -> str:
     posted = {row.pk for row in rows if row.comment == row.Comment.POSTED}
     resolved = [row.finding for row in rows if row.state == row.State.RESOLVED]
@@ -76,6 +90,7 @@ def summary_body(
             dismissed=[finding for finding in result.findings if finding.dismissed_by],
             fixing=loop and loop.state,
             links=links,
+            line_url=line_url,
             limit=limit,
         )
         for limit in LIST_LENGTHS

@@ -52,7 +52,7 @@ class Publisher:
             taken = self._reconcile(rows)
         self._post_comments(rows, taken)
         self._update_comments(rows)
-        summary = bodies.summary_body(self.review, result, rows, self.links)
+        summary = bodies.summary_body(self.review, result, rows, self.links, self._line_url)
         self._post_summary(summary, look_first=look_first)
         self.pull.findings.filter(state=State.OPEN, shown=False).update(shown=True)
         self._before_write()
@@ -106,8 +106,11 @@ class Publisher:
         StoredFinding.objects.bulk_update(rows, ["comment", "comment_id"], batch_size=500)
         return {comment.body.rstrip().rpartition("\n")[2] for comment in ours.values()}
 
+    def _line_url(self, path: str, line: int) -> str:
+        return self.forge.line_url(self._repository, self.review.head_sha, path, line)
+
     def _comment_body(self, row: StoredFinding, *, suggestions: bool) -> str:
-        body = bodies.comment_body(row, self.links, suggestions=suggestions)
+        body = bodies.comment_body(row, self.links, self._line_url, suggestions=suggestions)
         return body if row.state == State.RESOLVED else f"{body}\n\n{_place_tag(row)}"
 
     def _post_comments(self, rows: Sequence[StoredFinding], taken: set[str]) -> None:

@@ -80,16 +80,16 @@ def review(repository, files, findings):
     from agnus.gateway import Gateway
     from feedback.experience import TeamExperience
     from reviews.models import Review
-    from reviews.pipeline.arbitrate import Arbitration
+    from reviews.pipeline.arbitrate.arbitration import Arbitration
     from reviews.pipeline.coverage import Coverage
     from reviews.pipeline.listing import Listings
-    from reviews.pipeline.quotes import Quotes
+    from reviews.pipeline.arbitrate.quotes import Quotes
     from reviews.pipeline.recall import Recall
     from reviews.pipeline.request import Request
     from reviews.pipeline.result import Receipt, Result
     from reviews.pipeline.rulebook import Rulebook
     from reviews.pipeline.screening import Screen
-    from reviews.pipeline.second_look import SecondLook
+    from reviews.pipeline.arbitrate.second_look import SecondLook
     from reviews.recording import record
     from tests.support.repository import change_between
 

@@ -21,6 +21,8 @@ class Completion:
     finish_reason: str = "stop"
     refusal: str | None = None
     prompt_tokens: int | None = None  # by default, a quarter of the characters
+    calls: tuple = ()  # of tools: each a name, and its arguments as a dict or as text
+    extra: dict = field(default_factory=dict)  # more fields of the message
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,42 @@ def error(status, message="Something went wrong.", *, code=None, param=None, ret
 
 def review(findings=(), summary="The change was reviewed.", fixed=()):
     return {"summary": summary, "findings": list(findings), "fixed": list(fixed)}
+
+
+def calling(*calls, **extra):
+    return Completion(None, finish_reason="tool_calls", calls=calls, extra=extra)
+
+
+def read_file(path, **more):
+    return "read_file", {"path": path, **more}
+
+
+def search(pattern, **more):
+    return "search", {"pattern": pattern, **more}
+
+
+def list_files(path=""):
+    return "list_files", {"path": path}
+
+
+def ruling(verdict, reason="The code shows it.", **more):
+    """A second look that says the same of every finding that it is shown."""
+
+    def answer(prompt):
+        labels = re.findall(r"(?m)^### (F\d+)", prompt)
+        return {
+            "verdicts": [{"id": n, "verdict": verdict, "reason": reason, **more} for n in labels]
+        }
+
+    return answer
+
+
+def may_call(request):
+    return "tools" in request and request.get("tool_choice") != "none"
+
+
+def tool_results(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "tool"]
 
 
 def word_vector(text, dimensions=256):
@@ -89,7 +127,8 @@ class ModelServer:
         return [text for request in self.embedding_requests for text in request["input"]]
 
     def reply(self, findings=(), summary="The change was reviewed.", fixed=()):
-        self.respond = None
+        self.respond = None  # a function of the prompt
+        self.react = None  # or of the whole request
         self._standing = review(findings, summary, fixed)
 
     def script(self, *answers):
@@ -120,7 +159,9 @@ class ModelServer:
         self.requests = []  # JSON bodies
         self.headers = []  # of the same requests
         self.second_looks = []  # JSON bodies, kept apart from `requests`
-        self.second_look = {"refuted": False, "reason": ""}  # or a function of the prompt
+        self.second_look = ruling("confirm")  # an answer, or a function of the prompt
+        self.responses = deque()  # a Raw for each request to that API, which is else a 404
+        self.responses_requests = []
         self.embedding_requests = []
         self.embedding_headers = []
         self._embedding_script = deque()
@@ -152,6 +193,10 @@ class ModelServer:
             self.headers.append(headers)
             self.requests.append(request)
             self._arrived.notify_all()
+        if answer is None and self.react:
+            answer = self.react(request)
+        if answer is None and may_call(request) and "ping" in str(request["tools"]):
+            answer = calling(("ping", {}))
         if answer is None:
             answer = respond(_prompt(request)) if respond else standing
         self._open.wait()
@@ -176,12 +221,11 @@ class ModelServer:
 
 
 def _prompt(request):
-    return "\n\n".join(message["content"] for message in request["messages"])
+    return "\n\n".join(message["content"] or "" for message in request["messages"])
 
 
 def _is_second_look(request):
-    name = request.get("response_format", {}).get("json_schema", {}).get("name")
-    return name == "second_look" or '"refuted"' in _prompt(request)
+    return '{"verdicts"' in request["messages"][0]["content"]
 
 
 def _response(answer, request):
@@ -200,6 +244,13 @@ def _envelope(completion, request):
     read = len(_prompt(request)) // 4 + 1 if read is None else read
     written = len(content or "") // 4 + 1
     message = {"role": "assistant", "content": content, "refusal": completion.refusal}
+    message |= completion.extra
+    for name, arguments in completion.calls:
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call = {"id": "call_" + secrets.token_hex(6), "type": "function"}
+        message.setdefault("tool_calls", []).append(
+            call | {"function": {"name": name, "arguments": text}}
+        )
     return {
         "id": "chatcmpl-" + secrets.token_hex(6),
         "object": "chat.completion",
@@ -223,6 +274,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.path == "/v1/chat/completions":
             answer = self.server.model._answer(json.loads(body), self.headers)
+        elif self.path == "/v1/responses" and self.server.model.responses:
+            self.server.model.responses_requests.append(json.loads(body))
+            answer = self.server.model.responses.popleft()
         elif self.path == "/v1/embeddings":
             answer = self.server.model._embed(json.loads(body), self.headers)
         else:

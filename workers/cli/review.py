@@ -30,12 +30,15 @@ def review(
     repository: Annotated[
         str | None, typer.Option(help="With AGNUS_URL: owner/name. Default: from origin.")
     ] = None,
+    title: Annotated[str, typer.Option(help="The pull request's title, for the model.")] = "",
+    description: Annotated[str, typer.Option(help="Its description.")] = "",
 ) -> None:
     """Review the working tree. Exits 0 on pass, 1 on fail, 2 on bad input, 3 if incomplete."""
     from reviews.formats import FORMATS
     from reviews.local import local_change, review_locally
 
-    with local_change(base, diff) as local:
+    with local_change(base, diff) as found:
+        local = found.described(title, description)
         if setting("AGNUS_URL"):
             from workers.client import Client
 

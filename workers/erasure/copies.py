@@ -4,7 +4,7 @@ import re
 
 from django.db.models import F, Q, QuerySet
 
-from agnus.models import ModelCall
+from agnus.models import KeptReply, ModelCall
 from feedback.models import Correction, Judgement, Proposal, Signal
 from feedback.proposals.proposing import recount
 from reviews.models import PullRequest, ReviewThread
@@ -54,6 +54,7 @@ def _erase_prompts(person: Person, tally: Tally) -> None:
     named = Q(prompt__iregex=person.mention) | Q(completion__iregex=person.mention)
     calls = ModelCall.objects.exclude(prompt="", completion="").filter(written_in | named)
     tally.update(calls, prompt="", completion="")
+    tally.delete(KeptReply.objects.filter(written_in))
 
 
 def _answered_threads(person: Person) -> QuerySet[ReviewThread]:

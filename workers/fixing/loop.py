@@ -46,7 +46,9 @@ class LocalLoop:
     def _review(self) -> None:
         with worktree_change(self._worktree, self._base_sha) as local:
             request = local_request(local)
-            request = replace(request, history=self._history, converging=bool(self.rounds))
+            request = replace(
+                request, history=self._history, converging=bool(self.rounds), for_agent=True
+            )
             result, diff = review_change(request)
         self.rounds.append((result, diff))
         self._history, self.state = self._history.after(result), advance(self.state, result)

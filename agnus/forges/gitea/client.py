@@ -57,6 +57,7 @@ class Client(RestForge):
     supports_suggestions = False
     description_cap = 255
     pull_page = "pulls"
+    file_page = "src/commit"
     latest_first = "sort=recentupdate"
     commit_path = "/git/commits/{}?stat=false&files=false&verification=false"
 

@@ -36,6 +36,7 @@ class Client(RestForge):
     supports_suggestions = True
     description_cap = 140
     pull_page = "pull"
+    file_page = "blob"
     latest_first = "sort=updated&direction=desc"
     commit_path = "/commits/{}?per_page=1"
 

@@ -1,4 +1,4 @@
-"""Stage 4: asking the model, in as many calls as the change needs."""
+"""Asking the model, in one conversation for each part of the change."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from agnus.gateway import Answer, ModelFailed, Usage
-from reviews.pipeline.batches import Batch, Piece, halved, packed
+from agnus.gateway.spending import out_of_calls
+from reviews.pipeline.ask.parts import in_parts
+from reviews.pipeline.ask.tools import Tools
+from reviews.pipeline.batches import Batch, Piece, halved
 from reviews.pipeline.findings import Finding
+from reviews.pipeline.ground.excerpts import Excerpts
 from reviews.pipeline.prompting import Briefing, characters_in
 from reviews.pipeline.replies import Reply, parse_reply
 from reviews.pipeline.request import Request
@@ -15,6 +19,8 @@ from reviews.pipeline.request import Request
 # Models overlook more in a longer prompt, whatever their window holds.
 MAX_BATCH_CHARACTERS = 80_000
 MIN_BATCH_CHARACTERS = 1_000
+CHANGE_SHARE = 2 / 3  # of a small window's free room; the rest is for what the tools bring
+KEPT_FOR_SECOND_LOOK = 0.15  # of the review's calls
 
 
 @dataclass(kw_only=True)
@@ -30,10 +36,13 @@ class Opinion:
     model: str | None = None  # the one that answered first
     endpoint: str | None = None
     retry_after: float | None = None
+    rounds: int = 0  # with tools, that each part was allowed
+    lacked_tools: bool = False
 
     def add(self, batch: Batch, answer: Answer[Reply]) -> None:
         self.findings += answer.value.findings
         self.model, self.endpoint = self.model or answer.model, self.endpoint or answer.endpoint
+        self.lacked_tools |= answer.lacked_tools
         self.overview = self.overview or answer.value.summary
         blockers = {piece.label: piece.blocker.id for piece in batch if piece.blocker}
         self.rechecked.update(blockers.values())
@@ -44,29 +53,40 @@ class Opinion:
 
 
 def ask_model(
-    request: Request, briefing: Briefing, pieces: Sequence[Piece], pool: Executor
+    request: Request,
+    briefing: Briefing,
+    pieces: Sequence[Piece],
+    excerpts: Excerpts,
+    tools: Tools,
+    depth: int,
+    pool: Executor,
 ) -> Opinion:
     opinion = Opinion()
     if why_not := request.model_ban or request.gateway.refusal:
         opinion.miss(pieces, why_not)
         return opinion
+    free = request.gateway.prompt_budget - characters_in(briefing.prompt([]))
+    waiting, opinion.rounds = _plan(pieces, excerpts, free, depth, request.max_model_calls)
+    unanswered: set[int] = set()
 
     def ask(batch: Batch) -> Answer[Reply] | ModelFailed:
-        prompt = briefing.prompt(batch)
-        if characters_in(prompt) > request.gateway.prompt_budget:
-            return ModelFailed("It does not fit the model's context window.", too_long=True)
+        investigation = tools.for_rounds(opinion.rounds, unanswered.__len__)
         try:
-            return request.gateway.ask(prompt, parse_reply, deadline=request.deadline)
+            return request.gateway.ask(
+                briefing.prompt(batch),
+                parse_reply,
+                investigation=investigation,
+                deadline=request.deadline,
+            )
         except ModelFailed as failure:
             return failure
+        finally:
+            unanswered.discard(id(batch))
 
-    room = min(
-        request.gateway.prompt_budget - characters_in(briefing.prompt([])), MAX_BATCH_CHARACTERS
-    )
-    waiting = packed(pieces, max(room, MIN_BATCH_CHARACTERS))
     calls_left = request.max_model_calls
     while waiting and calls_left:
         sent, waiting = waiting[:calls_left], waiting[calls_left:]
+        unanswered.update(map(id, sent))
         for batch, answer in zip(sent, pool.map(ask, sent), strict=True):
             opinion.usage += answer.usage
             calls_left -= bool(answer.usage.calls)
@@ -78,7 +98,22 @@ def ask_model(
                 opinion.miss(batch, str(answer))
                 opinion.retry_after = answer.retry_after or opinion.retry_after
     for batch in waiting:
-        opinion.miss(
-            batch, f"The review reached its limit of {request.max_model_calls} model calls."
-        )
+        opinion.miss(batch, out_of_calls(request.max_model_calls))
     return opinion
+
+
+def _plan(
+    pieces: Sequence[Piece], excerpts: Excerpts, free: int, depth: int, max_calls: int
+) -> tuple[list[Batch], int]:
+    """The parts, and the rounds with tools that each may have.
+
+    Reading all changed lines comes first. Their surroundings and the tools get what is left.
+    """
+    room = max(min(free, MAX_BATCH_CHARACTERS), MIN_BATCH_CHARACTERS)
+    calls = max_calls - int(max_calls * KEPT_FOR_SECOND_LOOK)
+    parts = in_parts(pieces, room)
+    if len(parts) <= calls:
+        roomy = max(min(int(free * CHANGE_SHARE), room), MIN_BATCH_CHARACTERS) if depth else room
+        widened = in_parts([excerpts.widened(piece) for piece in pieces], roomy)
+        parts = widened if len(widened) <= max(len(parts), calls // 3) else parts
+    return parts, max(min(depth, calls // len(parts) - 1), 0)

@@ -1,18 +1,19 @@
 """Holding a model to the code that it quotes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
 
-from agnus.diffs import Change
+from agnus.diffs import Change, Line, LineKind
 from reviews.pipeline.findings import Finding, Source
 from reviews.pipeline.listing import Listing
 
 NEARBY_LINES = 15
 MAX_FRAGMENTS = 20
+MIN_TELLING = 12  # characters of a quote, less its spaces
 MAX_FILES_SEARCHED = 1000
 
 _ELISION = re.compile(r"\n|\.\.\.|…")
@@ -32,8 +33,8 @@ def _fragments(finding: Finding) -> list[str]:
 
 
 class Quotes:
-    def __init__(self, change: Change, shown: Sequence[str]) -> None:
-        """`shown` is the context that the prompt held beside the diff."""
+    def __init__(self, change: Change, shown: Iterable[str]) -> None:
+        """`shown` is the context that the model had beside the diff, and what it opened."""
         self._change, self._shown = change, shown
         self._flagged_files: dict[str, str] = {}
 
@@ -61,6 +62,13 @@ class Quotes:
     def _diff_and_context(self) -> tuple[str, str]:
         lines = (line.text for file in self._change.diff.files for line in file.lines())
         return _bare("".join(lines)), _bare("".join(self._shown))
+
+
+def quoted_lines(finding: Finding, lines: Iterable[Line]) -> list[int]:
+    """The added lines that its quote holds. Scraps such as `return err` tell no place."""
+    fragments = [each for each in _fragments(finding) if len(each) >= MIN_TELLING]
+    added = (line for line in lines if line.kind is LineKind.ADDED) if fragments else ()
+    return [line.new or 0 for line in added if any(each in _bare(line.text) for each in fragments)]
 
 
 def at_its_quote(finding: Finding, listing: Listing) -> Finding:

@@ -1,20 +1,22 @@
-"""Stage 5: which findings are said, which are held back, and which are now resolved."""
+"""Which findings are said, which are held back, and which are now resolved."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from uuid import UUID
 
+from reviews.pipeline.arbitrate.places import Places
+from reviews.pipeline.arbitrate.rulings import LOWER, REFUTE, Ruling
+from reviews.pipeline.arbitrate.second_look import SecondLook
 from reviews.pipeline.carrying import Carried
 from reviews.pipeline.converging import already_reviewed
 from reviews.pipeline.findings import Finding, Reason, Source, Suppressed, by_importance
-from reviews.pipeline.identity import Earlier, Fingerprints, anchored
+from reviews.pipeline.identity import Earlier, Fingerprints
 from reviews.pipeline.listing import Listings
-from reviews.pipeline.merging import Merger
-from reviews.pipeline.quotes import Quotes, at_its_quote
+from reviews.pipeline.merging import Merger, Repeat
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.request import Request
 from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.screening import Screen
-from reviews.pipeline.second_look import SecondLook
 from reviews.pipeline.threshold import Threshold, wins_its_lot
 
 
@@ -27,13 +29,14 @@ class Arbitration:
         listings: Listings,
         recall: Recall,
         rulebook: Rulebook,
-        quotes: Quotes,
+        places: Places,
         second_look: SecondLook,
-        screen: Screen,
     ) -> None:
         self._settings, self._history = request.settings, request.history
         self._listings, self._recall, self._rulebook = listings, recall, rulebook
-        self._quotes, self._second_look, self._screen = quotes, second_look, screen
+        self._places, self._second_look = places, second_look
+        self._doubts: dict[UUID, str] = {}  # why a blocker's place may be wrong
+        self._upheld: set[UUID] = set()  # blockers after a second look, whatever their score
         self._converging = request.converging
         self._threshold = Threshold(request, recall)
         self._fingerprints = Fingerprints((*self._history.open, *self._history.resolved))
@@ -64,21 +67,14 @@ class Arbitration:
     def _anchored(self, findings: Iterable[Finding]) -> list[Finding]:
         kept = []
         for finding in sorted(map(self._rulebook.as_cited, findings), key=by_importance):
-            listing = self._listings[self._listings.resolve(finding.file)]
-            if not (listing.exists and self._may_read(listing.path)):
-                self._suppress(finding, Reason.UNKNOWN_FILE, "The review has no such file.")
-            elif self._quotes.is_real(placed := anchored(finding, listing)):
-                kept.append(anchored(at_its_quote(placed, listing), listing))
-            else:
-                detail = "The code that it quotes is not in the repository."
-                self._suppress(placed, Reason.QUOTE_NOT_FOUND, detail)
+            placed = self._places.place(finding)
+            if placed.doubt and (placed.withheld or not finding.blocks):
+                self._suppress(placed.finding, *placed.doubt)
+                continue
+            if placed.doubt:  # dropping it would pass the review, so it goes back to the model
+                self._doubts[finding.id] = placed.doubt[1]
+            kept.append(placed.finding)
         return kept
-
-    def _may_read(self, path: str) -> bool:
-        """A model can name any file, and one outside the change may be under another policy."""
-        if path in self._listings.diffs:
-            return not self._settings.ignores(path)
-        return self._screen.admits(path, "", frozenset())
 
     def _within_rules(self, findings: Sequence[Finding]) -> list[Finding]:
         kept = []
@@ -90,19 +86,32 @@ class Arbitration:
         return kept
 
     def _sifted(self, findings: list[Finding], merger: Merger, carried: Carried) -> list[Finding]:
-        """The new findings that stand. What was merged into a refuted one gets its own turn."""
+        """The new findings that stand.
+
+        One that the second look changes goes through the filters again, and so does what was
+        merged into it.
+        """
         kept: list[Finding] = []
-        doubted = False
+        rulings: dict[UUID, Ruling] | None = None
         while findings:
             # Checks first, then the remarks that will pass the threshold: the ones to keep.
+            findings.sort(key=by_importance)
             findings.sort(key=lambda each: (each.source is Source.MODEL, self._is_unsure(each)))
             originals, repeats = merger.merge(findings)
             wanted = self._wanted(carried.new_among(originals))
-            refuted = self._second_look.refuted(wanted, doubted=doubted)
-            kept += self._without(wanted, refuted)
-            gone = {each.finding.id for each in refuted}
-            merger.withdraw(gone)
-            findings, doubted = [], True
+            if rulings is None:
+                rulings = self._second_look.rulings(self._to_check(wanted, repeats), self._doubts)
+            findings, gone = [], set()
+            for finding in wanted:
+                ruled = self._ruled(finding, rulings.pop(finding.id, None))
+                if ruled == finding:
+                    kept.append(
+                        replace(finding, evidence=None) if finding.id in self._doubts else finding
+                    )
+                else:
+                    merger.withdraw(finding)
+                    gone.add(finding.id)
+                    findings += self._within_rules([ruled] if ruled else [])
             for repeat in repeats:
                 if (original := repeat.original).id in gone:
                     findings.append(repeat.finding)
@@ -110,6 +119,42 @@ class Arbitration:
                     detail = f"Repeats the {original.source} finding at {original.place}."
                     self._suppress(repeat.finding, Reason.DUPLICATE, detail)
         return kept
+
+    def _to_check(self, findings: Sequence[Finding], repeats: Sequence[Repeat]) -> list[Finding]:
+        setting = self._settings.second_look
+
+        def needs_it(finding: Finding) -> bool:
+            if finding.id in self._doubts or self._threshold.spares(finding):
+                return True
+            return setting == "all" or (setting == "blocking" and finding.blocks)
+
+        chosen = {
+            each.id: each for each in findings if each.source is Source.MODEL and needs_it(each)
+        }
+        return [*chosen.values(), *(each.finding for each in repeats if each.original.id in chosen)]
+
+    def _ruled(self, finding: Finding, ruling: Ruling | None) -> Finding | None:
+        """None if it is refuted."""
+        if not ruling:
+            return finding
+        if ruling.verdict == REFUTE:
+            self._suppress(
+                finding, Reason.REFUTED, f"A second look refuted it. {ruling.reason}".strip()
+            )
+            return None
+        # A rule's severity is its curator's choice.
+        is_lower = ruling.severity.rank > finding.severity.rank and not finding.curated
+        if ruling.verdict == LOWER and is_lower:
+            finding = replace(finding, severity=ruling.severity)
+        if finding.blocks:
+            self._upheld.add(finding.id)
+        if finding.id in self._doubts and (ruling.file or ruling.line):
+            named = replace(
+                finding, file=ruling.file or finding.file, line=ruling.line, end_line=None
+            )
+            placed = self._places.place(replace(named, evidence=None, replacement=None))
+            return finding if placed.doubt else placed.finding
+        return finding
 
     def _wanted(self, new: Sequence[Finding]) -> list[Finding]:
         findings = [self._fingerprints.given_to(each, self._listings[each.file]) for each in new]
@@ -121,7 +166,7 @@ class Arbitration:
     def _confident(self, findings: Sequence[Finding]) -> list[Finding]:
         kept = []
         for finding in findings:
-            if not (detail := self._threshold.shortfall(finding)):
+            if finding.id in self._upheld or not (detail := self._threshold.shortfall(finding)):
                 kept.append(finding)
             elif wins_its_lot(miss := self._threshold.with_its_chance(finding)):
                 kept.append(miss)

@@ -1,0 +1,1 @@
+"""Stage 5: which findings are said, and where."""

@@ -1,0 +1,124 @@
+"""Where a finding belongs, however loosely the model named the place."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from reviews.pipeline.arbitrate.quotes import Quotes, at_its_quote, quoted_lines
+from reviews.pipeline.ask.tool_arguments import plain_path
+from reviews.pipeline.findings import Finding, Reason, Source
+from reviews.pipeline.identity import anchored
+from reviews.pipeline.listing import Listings
+from reviews.pipeline.readable import ReadableCode, Unreadable, Withheld
+from reviews.pipeline.screening import Screen
+
+_NO_FILE = Reason.UNKNOWN_FILE, "The review has no such file."
+_NO_QUOTE = Reason.QUOTE_NOT_FOUND, "The code that it quotes is not in the repository."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placed:
+    finding: Finding
+    doubt: tuple[Reason, str] | None = None
+    withheld: bool = False  # it is about a file that the model was not to see
+
+
+class Places:
+    def __init__(
+        self, screen: Screen, listings: Listings, quotes: Quotes, code: ReadableCode
+    ) -> None:
+        self._listings, self._quotes, self._code = listings, quotes, code
+        self._mask, self._ignores = screen.mask, screen.request.settings.ignores
+
+    def place(self, finding: Finding) -> Placed:
+        if finding.source is not Source.MODEL:
+            return Placed(finding=anchored(finding, self._listings[finding.file]))
+        try:
+            related = self._related(finding)
+            path = self._path(finding.file, finding)
+        except Withheld:
+            unrelated = replace(finding, related_file="", related_line=0)
+            return Placed(finding=unrelated, doubt=_NO_FILE, withheld=True)
+        finding = replace(
+            finding, related_file=related, related_line=finding.related_line if related else 0
+        )
+        if path is None:
+            return Placed(finding=replace(finding, file=self._mask(finding.file)), doubt=_NO_FILE)
+        finding = self._at(finding, path, finding.line)
+        if not self._quotes.is_real(finding):
+            return Placed(finding=finding, doubt=_NO_QUOTE)
+        listing = self._listings[path]
+        finding = anchored(at_its_quote(finding, listing), listing)
+        return Placed(finding=finding if finding.inline else self._at_its_cause(finding))
+
+    def _at(self, finding: Finding, path: str, line: int) -> Finding:
+        diff = self._listings.diffs.get(path)
+        if diff and diff.deleted:
+            finding = replace(finding, line=0, end_line=None, replacement=None)
+        elif line != finding.line:
+            finding = replace(finding, line=line, end_line=None, replacement=None)
+        return anchored(finding, self._listings[path])
+
+    def _at_its_cause(self, finding: Finding) -> Finding:
+        """From where a fault shows to the changed line behind it, if the model named one."""
+        diffs, path, line = self._listings.diffs, finding.related_file, finding.related_line
+        is_better = finding.file not in diffs or self._listings[path].shows(line, line)
+        if not (path in diffs and is_better):
+            quoted = self._quoted(finding)
+            if len(quoted) != 1:
+                return finding
+            [(path, lines)] = quoted.items()
+            line = lines[0]
+        # A line past the end of its file was miscounted, and is no place to link to.
+        is_real = finding.line in self._listings[finding.file].lines
+        shows_at, on_line = (finding.file, finding.line) if is_real else ("", 0)
+        moved = replace(finding, related_file=shows_at, related_line=on_line, end_line=None)
+        return self._at(replace(moved, replacement=None), path, line)
+
+    def _related(self, finding: Finding) -> str:
+        try:
+            return (finding.related_file and self._path(finding.related_file)) or ""
+        except Withheld:
+            return ""
+
+    def _path(self, written: str, finding: Finding | None = None) -> str | None:
+        name = self._listings.resolve(written)
+        if name not in self._listings.diffs:
+            name = self._listings.resolve(
+                plain_path(re.sub(r"(:\d+(-\d+)?)+$| \(.*\)$", "", written))
+            )
+        if name in self._listings.diffs and not self._ignores(name):
+            return name
+        changed = [path for path in self._listings.diffs if not self._ignores(path)]
+        meant = _ending_in(name, changed) or _ending_in(PurePosixPath(name).name, changed)
+        quoted = list(self._quoted(finding)) if finding else []
+        if len(both := [path for path in meant if path in quoted]) == 1:
+            return both[0]
+        try:
+            self._code.open(name)
+        except Unreadable as problem:
+            guesses = meant, quoted, _ending_in(name, list(self._code.paths()))
+            guess = next((each[0] for each in guesses if len(each) == 1), None)
+            if isinstance(problem, Withheld) and (
+                self._ignores(name) or self._listings[name].exists
+            ):
+                raise
+            return guess if guess is None or guess in changed else self._opened(guess)
+        return name
+
+    def _opened(self, path: str) -> str | None:
+        try:
+            self._code.open(path)
+        except Unreadable:
+            return None
+        return path
+
+    def _quoted(self, finding: Finding) -> dict[str, list[int]]:
+        """The changed files whose added lines it quotes."""
+        files = (file for file in self._listings.diffs.values() if not self._ignores(file.path))
+        found = {file.path: quoted_lines(finding, file.lines()) for file in files}
+        return {path: lines for path, lines in found.items() if lines}
+
+
+def _ending_in(name: str, paths: list[str]) -> list[str]:
+    return [path for path in paths if f"/{path}".lower().endswith(f"/{name.lower()}")]

@@ -1,0 +1,1 @@
+"""Stage 4: the model reviews the change, with tools to look into the repository."""

@@ -1,0 +1,1 @@
+"""Stage 3: what the model is told before it asks for anything."""

@@ -1,0 +1,137 @@
+"""What the model should know beside the diff, within one budget."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from agnus.diffs import FileDiff, LineKind
+from reviews.pipeline.agenda import Agenda
+from reviews.pipeline.analyse import Checks, masked
+from reviews.pipeline.batches import quoted, title_of
+from reviews.pipeline.context import Snippet
+from reviews.pipeline.findings import Source
+from reviews.pipeline.prompting import Briefing
+from reviews.pipeline.recall import Recall
+from reviews.pipeline.routing import Route
+from reviews.pipeline.rulebook import Rulebook
+from reviews.pipeline.screening import ROW_PREFIX, Screen, size_of
+from reviews.pipeline.selection import Selection, Skip
+from rules.relevance import prompt_size
+
+CHARACTERS_PER_TOKEN = 4
+# Of the context's room. What one part leaves goes to the next.
+RULES_SHARE = 1 / 2
+GUIDES_SHARE = 1 / 2
+MESSAGES_SHARE = 1 / 4
+HISTORY_SHARE = 1 / 3
+OUTLINES_SHARE = 1 / 20  # of the window
+MAX_OUTLINES = 8000  # characters
+MAX_DECLARATIONS = 6  # in one file's outline
+MIN_CLIPPED = 500  # characters; a shorter start of a text is not worth showing
+
+_DECLARATION = re.compile(
+    r"\s{0,4}(export|pub|public|func|fn|def|async def|class|type|interface|struct|enum|function)\b"
+)
+
+
+def brief(
+    route: Route,
+    selection: Selection,
+    checks: Checks,
+    agenda: Agenda,
+    recall: Recall,
+    rulebook: Rulebook,
+) -> Briefing:
+    request, screen = route.request, route.screen
+    context = request.settings.context
+    # The diff always has at least half of the window.
+    room = min(context.max_tokens * CHARACTERS_PER_TOKEN, request.gateway.prompt_budget // 2)
+    rules = rulebook.for_prompt(agenda.files, int(room * RULES_SHARE))
+    room -= sum(map(prompt_size, rules))
+    checked = [each for each in checks.early_findings() if not rulebook.objection(each)]
+    standing = [old.finding for old in agenda.earlier if old.intact]
+    minimal = Briefing(
+        change=replace(checks.scan.change, title="", description=""),
+        scale=request.scale,
+        known=[
+            *(masked(finding, checks.scan.mask) for finding in checked),
+            *(each for each in standing if each.source is Source.MODEL and not each.blocks),
+        ],
+        incremental=bool(agenda.seen.files),
+        regulated=bool(route.tags),
+        # In a fixed order, so that a provider can cache the start of the prompt.
+        rules=sorted(rules, key=lambda rule: rule.id),
+    )
+    if request.gateway.minimum_context or request.gateway.refusal or request.model_ban:
+        return minimal
+
+    past = request.module_history
+    guides = _clipped(past.guides(agenda.files) if past else (), screen, int(room * GUIDES_SHARE))
+    room -= sum(map(size_of, guides))
+    said = f"{checks.scan.change.title}\n{checks.scan.change.description}".split()
+    own = (each for each in past.own_messages() if each.text.split() != said) if past else ()
+    messages = _clipped(own, screen, int(room * MESSAGES_SHARE))
+    room -= sum(map(size_of, messages))
+    examples = []
+    for example in recall.examples_for(agenda.pieces):
+        if example.size <= room and screen.admits(example.file, example.code, example.tags):
+            examples.append(example)
+            room -= example.size
+    found = past.snippets(agenda.substantial) if past and context.max_snippets else ()
+    history = screen.fitted(found, int(room * HISTORY_SHARE))[: context.max_snippets]
+    room -= sum(map(size_of, history))
+    outlines = {file.path: _outline(file) for file in agenda.files}
+    for note in selection.skipped:
+        if note.reason != Skip.IGNORED:
+            outlines.setdefault(note.path, f"{quoted(note.path)} ({note.reason})")
+    return replace(
+        minimal,
+        change=checks.scan.change,
+        guides=guides,
+        messages=messages,
+        outlines=outlines,
+        outlines_room=min(int(request.gateway.prompt_budget * OUTLINES_SHARE), MAX_OUTLINES),
+        examples=examples,
+        history=history,
+        related=screen.fitted([*route.survey.snippets, *recall.neighbours()], room),
+    )
+
+
+def _clipped(snippets: Iterable[Snippet], screen: Screen, room: int) -> list[Snippet]:
+    """As they stand, while there is room. Of the first that does not fit, its first lines."""
+    chosen: list[Snippet] = []
+    for snippet in snippets:
+        if not screen.admits(snippet.path, snippet.text, snippet.tags):
+            continue
+        whole = replace(snippet, text=screen.mask(snippet.text))
+        if size_of(whole) > room:
+            start = replace(
+                whole, text="\n".join(_first_lines(whole, room)), about="its start only"
+            )
+            return [*chosen, start] if len(start.text) >= MIN_CLIPPED else chosen
+        chosen.append(whole)
+        room -= size_of(whole)
+    return chosen
+
+
+def _first_lines(snippet: Snippet, room: int) -> Iterator[str]:
+    room -= size_of(replace(snippet, text=""))
+    return (
+        line
+        for line in snippet.text.split("\n")
+        if (room := room - len(line) - ROW_PREFIX - 1) >= 0
+    )
+
+
+def _outline(file: FileDiff) -> str:
+    """What the other parts need to know of a file: the declarations that come and go."""
+    changed = [line for line in file.lines() if line.kind is not LineKind.CONTEXT]
+    added = sum(line.kind is LineKind.ADDED for line in changed)
+    declared = [
+        f"{line.kind}{line.text.strip()}"
+        for line in changed
+        if len(line.text) <= 200 and _DECLARATION.match(line.text)
+    ]
+    within = dict.fromkeys(f"in {hunk.heading}" for hunk in file.hunks if hunk.heading)
+    rows = (f"\n      {each}" for each in [*declared, *within][:MAX_DECLARATIONS])
+    return f"{title_of(file)}: {added} added, {len(changed) - added} removed{''.join(rows)}"

@@ -1,0 +1,59 @@
+"""The lines that make a change readable: the function around it, and the file's imports."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+MAX_FUNCTION_LINES = 300
+LINES_IN_A_LONG_FUNCTION = 40  # on each side of the change
+MAX_IMPORT_LINES = 80
+IMPORTS_END_BY = 300
+
+IMPORT = re.compile(
+    r"(import|using|require(_relative|_once)?|(pub )?use|extern crate|#\s*(include|import))\b"
+    r"|from \S+ import\b|(const|let|var) [^=]{1,200}= ?require\("
+)
+_CALLABLE = re.compile(r"\(|\b(def|fn|func|function|sub)\b")
+_CONTAINER = re.compile(r"\b(class|impl|module|namespace|trait|object)\s|^describe\b")
+_CONTINUES = re.compile(r"[)\]{}]|(where|end|rescue|ensure)\b")
+_ASIDE = re.compile(r"#|//|/\*|\*")  # comments and the preprocessor keep no indentation
+
+
+def function_around(line: int, functions: Sequence[range]) -> set[int]:
+    """The outermost that is short enough. Of a longer one, its first line and the nearest."""
+    holders = sorted((each for each in functions if line in each), key=len, reverse=True)
+    numbers = {each.start for each in holders}
+    if whole := next((each for each in holders if len(each) <= MAX_FUNCTION_LINES), None):
+        return numbers.union(whole)
+    near = range(line - LINES_IN_A_LONG_FUNCTION, line + LINES_IN_A_LONG_FUNCTION + 1)
+    return numbers.union(each for each in near if holders and each in holders[0])
+
+
+def functions_by_indentation(lines: Sequence[str]) -> Iterator[range]:
+    """For languages with no grammar here, and for callbacks, which have no name."""
+    opened: list[tuple[int, int]] = []  # the indentation and the first line of each block
+    last = 0
+    for number, line in enumerate([*lines, "."], 1):
+        code = line.lstrip()
+        if not code or _ASIDE.match(code):
+            continue
+        indentation = len(line) - len(code)
+        continues = bool(_CONTINUES.match(code))
+        while opened and opened[-1][0] >= indentation + continues:
+            first = opened.pop()[1]
+            header = lines[first - 1].strip()[:300]
+            if first < last and _CALLABLE.search(header) and not _CONTAINER.search(header):
+                yield range(first, last + 1)
+        if not continues:
+            opened.append((indentation, number))
+        last = number
+
+
+def import_lines(lines: Sequence[str]) -> list[int]:
+    numbers: list[int] = []
+    depth = 0
+    for number, line in enumerate(lines[:IMPORTS_END_BY], 1):
+        is_continued = numbers[-1:] == [number - 1] and lines[number - 2].endswith("\\")
+        if depth > 0 or is_continued or IMPORT.match(line):
+            numbers.append(number)
+            depth = max(depth + sum(map(line.count, "({")) - sum(map(line.count, ")}")), 0)
+    return numbers[:MAX_IMPORT_LINES]
