@@ -139,7 +139,6 @@ class Gateway:
         *,
         investigation: Investigation | None = None,
         deadline: float | None = None,
-        retries: int | None = None,
     ) -> Answer[T]:
         """`parse` raises UnusableReply to have the model asked again. `deadline` is monotonic."""
         view = self.routed(tags=tags_in(prompt.system) | tags_in(prompt.user))
@@ -164,9 +163,7 @@ class Gateway:
             exchange = Exchange(route, turns, tokeniser, checkpoint, deadline, paid or ())
             outcome = Outcome.FAILED
             try:
-                answer = exchange.answer(
-                    parse, fallback.max_retries if retries is None else retries
-                )
+                answer = exchange.answer(parse, fallback.max_retries)
                 outcome = Outcome.ANSWERED
                 return answer
             finally:
