@@ -56,8 +56,8 @@ NUMBERS = {
         "agnus.config.yaml_reader", "MAX_VALUES", "MAX_EXPANDED_CHARACTERS"
     ),
     "ignore": [1000, 300],
-    "Code in one call": of("reviews.pipeline.ask", "MAX_BATCH_CHARACTERS"),
-    "Calls for a review": default(OperatorConfig, "max_model_calls"),
+    "Code in one call": of("reviews.pipeline.ask.calls", "MAX_BATCH_CHARACTERS"),
+    "Requests for a review": default(OperatorConfig, "max_model_calls"),
     "Time for a call": default(Endpoint, "timeout"),
     "Response": of("agnus.gateway.transport", "MAX_RESPONSE_BYTES"),
     "Reply": of("agnus.gateway.json_replies", "MAX_CHARACTERS", "MAX_DEPTH")
@@ -69,7 +69,18 @@ NUMBERS = {
         "reviews.pipeline.prompting", "MAX_TITLE", "MAX_DESCRIPTION"
     ),
     "A finding's prose, and its code": of("reviews.pipeline.replies", "MAX_PROSE", "MAX_CODE"),
-    "Second looks in a review": of("reviews.pipeline.second_look", "MAX_SECOND_LOOKS"),
+    "Findings in the second look": of("reviews.pipeline.arbitrate.second_look", "MAX_FINDINGS"),
+    "Function shown around a hunk": of("reviews.pipeline.ground.enclosing", "MAX_FUNCTION_LINES"),
+    "Deleted file shown to it": of("reviews.pipeline.batches", "MAX_DELETED_LINES"),
+    "Guides shown to it": of("reviews.history.guides", "MAX_GUIDES"),
+    "Turns with tools": [20],
+    "One turn": of("reviews.pipeline.ask.tools", "MAX_CALLS_IN_A_TURN")
+    + of("agnus.gateway.turns", "MAX_RESULTS"),
+    "One read or list": of(
+        "reviews.pipeline.ask.tools", "MAX_LINES_READ", "MAX_LINE_READ", "MAX_LISTED"
+    ),
+    "One search": [500, *of("reviews.pipeline.ask.search", "MAX_MATCHES", "MAX_MATCHES_IN_A_FILE")],
+    "Time for a turn's searches": of("reviews.pipeline.ask.search", "MAX_SECONDS"),
     "Text that is embedded": of("agnus.gateway.embedder", "MAX_CHARACTERS")
     + of("agnus.gateway.local_embeddings", "MAX_TOKENS"),
     "Time for ruff, and for javascript": of("reviews.analysers.ruff_process", "TIMEOUT_SECONDS")

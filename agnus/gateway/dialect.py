@@ -71,7 +71,7 @@ class Dialect:
             if self.api != "chat" or not rejection.names("tool"):
                 return None
             if self.may_change_api:
-                return replace(self, api="responses", may_change_api=False)
+                return replace(self, api="responses")  # and back again, if a proxy lacks it
             # Left out, the effort would be the model's own default, which is refused as well.
             return replace(self, reasoning="none") if self.reasoning != "none" else None
         if self.tools and (_NO_TOOLS.search(rejection.text) or "tools" in rejection.labels.split()):

@@ -10,7 +10,7 @@ PROJECT = {
 CHANGED = {"shop/cart.py": "def total(prices, tax):\n    return sum(prices) * tax\n"}
 
 
-def test_a_changed_signature_brings_its_callers_into_both_calls(service, model):
+def test_a_changed_signature_brings_its_callers_into_the_prompt(service, model):
     repository = service.connect(service.github.create_repository(PROJECT))
     Pull(repository, {"shop/other.py": "x = 1\n"})
     service.work()  # which builds the index
@@ -19,7 +19,6 @@ def test_a_changed_signature_brings_its_callers_into_both_calls(service, model):
     service.work()
     assert "total(order.prices)" in model.prompts[-1]
     assert "counts in cents" in model.prompts[-1]
-    assert "total(order.prices)" in str(model.second_looks[-1])
     receipt = Review.objects.first().result.receipt
     assert {"caller", "design_doc"} <= {note.kind for note in receipt.context}
     assert receipt.classification.blast_radius == 1

@@ -35,9 +35,10 @@ def test_a_source_can_be_turned_off():
 
 
 @pytest.mark.parametrize(("ignore", "count"), [([], 1), (["private/"], 0)])
-def test_commit_messages_that_explain_a_changed_file_are_taken(tmp_path, ignore, count):
+def test_commit_messages_that_bear_on_the_change_are_taken(tmp_path, ignore, count):
     git = GitRepository(tmp_path)
     git.commit(BASE | {"private/a": "a"}, "Keep totals as integers\n\nFloats lost cents.")
+    git.commit({"billing/cart.py": "total = 3\n"}, "Move the folder up, as was agreed on Monday")
     git.commit({"other.py": "x = 1\n"}, "This message is about another file entirely")
     sha = git.commit({"billing/cart.py": "total = 2\n"}, "Fix typo")
     found = snippets({"ignore": ignore}, commits=partial(Worktree(tmp_path).commits, sha))
@@ -49,7 +50,7 @@ def test_threads_come_from_the_module_and_its_owners_with_their_outcome(reposito
     for number, path in enumerate(["invoices/pdf.py", "search/index.py", "billing/tax.py"]):
         facts = {"merged": True, "outdated": True, "created_at": timezone.now()}
         repository.threads.create(
-            pr_number=number, comment_id=number, path=path, remark="Round.", **facts
+            pr_number=number, comment_id=number, path=path, remark="Round the total.", **facts
         )
     found = snippets(threads=partial(threads_in_scope, repository))
     threads = [each for each in found if each.kind == "review_thread"]

@@ -25,7 +25,7 @@ class Reviewer:
 
     def review(self, files, *findings, fixed=(), **options):
         """Review a head that holds `files` over the base. None deletes a file."""
-        if findings or fixed or not self.model.respond:
+        if findings or fixed or not (self.model.respond or self.model.react):
             self.model.reply(findings, fixed=fixed)
         head = {path: text for path, text in (self.base | files).items() if text is not None}
         return self.review_change(change_between(self.base, head), **options)

@@ -71,9 +71,9 @@ def test_other_spellings_of_a_path_are_understood(reviewer, spelling):
     assert (finding.file, finding.inline) == ("app.js", True)
 
 
-def test_an_invented_file_blocks_nothing(reviewer):
-    result = reviewer.review(CODE, remark("ghost.js", 1, "It leaks."))
-    assert (result.verdict, reasons(result)) == ("pass", ["unknown_file"])
+def test_a_warning_about_an_invented_file_is_dropped(reviewer):
+    result = reviewer.review(CODE, remark("ghost.js", 1, "It leaks.", "warning"))
+    assert (result.findings, reasons(result)) == ((), ["unknown_file"])
 
 
 def test_the_model_is_told_what_ruff_found_and_its_repeat_is_dropped(reviewer, model):

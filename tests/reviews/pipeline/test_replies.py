@@ -20,7 +20,7 @@ def finding(**changes):
 
 
 def given_fields(found):
-    return {name: value for name in FIELDS if (value := getattr(found, name)) is not None}
+    return {name: value for name in FIELDS if (value := getattr(found, name))}
 
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.txt")), ids=lambda path: path.stem)

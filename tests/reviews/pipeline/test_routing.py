@@ -35,6 +35,12 @@ class Past:
     def snippets(self, files):
         return self.given
 
+    def guides(self, files):
+        return []
+
+    def own_messages(self):
+        return []
+
 
 def thread(text, path="cart.py", **more):
     return Snippet(kind=SnippetKind.REVIEW_THREAD, source="#1", path=path, text=text, **more)
@@ -44,12 +50,7 @@ def test_the_change_chooses_the_tier_and_the_receipt_says_so(reviewer, model, fr
     assert reviewer.review(LOGIC).receipt.endpoint == "small"
     receipt = reviewer.review({"auth/login.py": "allowed = True\n"}).receipt
     assert (receipt.classification.tier, receipt.model) == ("frontier", "large")
-    assert "It touches security" in frontier.prompts[0]
-
-
-def test_an_untrusted_category_leaves_the_prompt_general(reviewer, model):
-    reviewer.review({"cart.py": "x = 1\n" * 15 + "password = read()\n"})
-    assert "Look hardest" not in model.prompts[0]
+    assert (len(frontier.requests), receipt.depth) == (1, 6)
 
 
 def test_a_failing_endpoint_escalates_and_each_attempt_is_recorded(reviewer, model, frontier):

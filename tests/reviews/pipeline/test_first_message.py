@@ -1,0 +1,105 @@
+"""What the model knows before it asks for anything."""
+
+import re
+
+import pytest
+
+from agnus.config import ReviewSettings
+from agnus.diffs import TextTree
+from reviews.history.gathering import RepositoryHistory
+from tests.support.model import calling, list_files, may_call, review
+
+
+def steps(name, count, indent="    "):
+    return "".join(f"{indent}{name}_{n}(argument, another_argument)\n" for n in range(count))
+
+
+def module(check):
+    return (
+        "from shop.people import (\n    require_admin,\n)\n\n\n"
+        f"def other():\n{steps('unrelated', 20)}\n\n"
+        f"def refund(user):\n{steps('before', 20)}{check}{steps('after', 20)}"
+    )
+
+
+def test_a_hunk_comes_with_its_function_its_removed_lines_and_the_imports(reviewer, model):
+    reviewer.base = {"refund.rb": module("    require_admin(user)\n")}
+    reviewer.review({"refund.rb": module("")})
+    (prompt,) = model.prompts
+    for text in ["require_admin,", "def refund", "before_0", "-    require_admin(u", "after_19"]:
+        assert text in prompt
+    assert "unrelated" not in prompt
+
+
+GUIDES = {
+    "CONTRIBUTING.md": "Everyone: sign your work.",
+    "AGENTS.md": "Root: money is in cents.",
+    "CLAUDE.md": "Root: money is in cents.",
+    "shop/AGENTS.md": "Shop: never round.",
+    "mail/AGENTS.md": "Mail: no HTML.",
+    ".cursor/rules/js.mdc": "---\nglobs: **/*.{js,ts}\n---\nScripts: no var.",
+    ".cursor/rules/go.mdc": "---\nglobs: *.go\n---\nGo: wrap errors.",
+}
+
+
+@pytest.fixture
+def guided(reviewer, model):
+    def guided(**settings):
+        """The guides in the prompt, each by its first word."""
+        reviewer.base, reviewer.settings = GUIDES, settings
+        past = RepositoryHistory(
+            base=TextTree(GUIDES), settings=ReviewSettings(**settings), tags_for=lambda _: set()
+        )
+        reviewer.review({"shop/cart.js": "f();\n"}, module_history=past, from_scratch=True)
+        return re.findall(r"(?m)^ +>  (\w+): [a-z]+ ", model.prompts[-1])
+
+    return guided
+
+
+def test_guides_that_apply_come_nearest_first_and_once(guided):
+    assert guided() == ["Shop", "Scripts", "Root", "Everyone"]
+
+
+def test_guides_can_be_turned_off_or_ignored(guided):
+    assert guided(ignore=["*.mdc", "shop/AGENTS.md"]) == ["Root", "Everyone"]
+    assert guided(context={"guides": False}) == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "for_agent", "scale"),
+    [
+        (None, False, "harm"),
+        (None, True, "strict"),
+        ("strict", False, "strict"),
+        ("harm", True, "harm"),
+    ],
+)
+def test_the_strict_scale_is_a_setting_and_the_default_for_agents(
+    reviewer, model, setting, for_agent, scale
+):
+    reviewer.settings = {"severity_scale": setting}
+    result = reviewer.review({"a.js": "f();\n"}, for_agent=for_agent)
+    assert result.receipt.severity_scale == scale
+    assert ("new behaviour with no test" in model.prompts[0]) == (scale == "strict")
+
+
+LARGE = {
+    "api/orders.js": f"import {{ price }} from '../lib/price';\n{steps('orders', 300, '')}",
+    "docs/tour.js": steps("tour", 1500, ""),
+    "lib/price.js": f"export function price(order, tax) {{\n{steps('price', 300)}}}\n",
+    "test/price.test.js": steps("checks", 300, ""),
+}
+
+
+def test_a_large_change_is_reviewed_in_parts_that_belong_together(reviewer, model):
+    reviewer.review(LARGE)
+    parts = {tuple(re.findall(r"(\w+)_0\(", prompt)): prompt for prompt in model.prompts}
+    assert set(parts) == {("orders", "price", "checks"), ("tour",)}
+    assert "+export function price(order, tax) {" in parts["tour",]
+
+
+@pytest.mark.parametrize("limit", [2, 3, 5, 8])
+def test_one_parts_looking_never_takes_anothers_answer(reviewer, model, limit):
+    model.react = lambda request: calling(list_files()) if may_call(request) else review()
+    assert reviewer.review(LARGE, max_model_calls=limit).verdict == "pass"
+    assert len(model.requests) <= limit
