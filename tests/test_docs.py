@@ -36,7 +36,7 @@ def resolves(page, target):
 
 
 def test_every_relative_link_and_anchor_resolves():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
     links = [(page, target) for page in pages for target in targets(page)]
     assert links
     assert [f"{page.name}: {target}" for page, target in links if not resolves(page, target)] == []

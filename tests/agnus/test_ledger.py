@@ -9,6 +9,7 @@ from django.db import DatabaseError, connection
 from agnus.config import Budgets, OperatorConfig
 from agnus.connecting import create_repository
 from agnus.gateway import BudgetSpent, Gateway, Usage
+from agnus.gateway.spending import Limits
 from agnus.ledger import DatabaseLedger
 from agnus.models import AuditEvent, ModelCall, Spending
 from tests.agnus.gateway.fleet import HEALTH_RECORD, ask
@@ -20,7 +21,7 @@ MONTHLY = Budgets(per_repository_month={"tokens": 100})
 
 def reserved(ledger, budgets, seconds=60):
     try:
-        return ledger.reserve(HUNDRED, budgets, seconds=seconds)
+        return ledger.reserve(HUNDRED, Limits(budgets=budgets), seconds=seconds)
     except BudgetSpent:
         return None
 
@@ -66,7 +67,7 @@ def test_each_repository_and_month_has_its_own_budget(repository):
     ledger = DatabaseLedger(repository)
     ledger.settle(reserved(ledger, MONTHLY), HUNDRED)
     with pytest.raises(BudgetSpent, match=r"budgets\.per_repository_month\.tokens is 100"):
-        ledger.reserve(HUNDRED, MONTHLY, seconds=60)
+        ledger.reserve(HUNDRED, Limits(budgets=MONTHLY), seconds=60)
     assert reserved(DatabaseLedger(create_repository("team/other")[0]), MONTHLY)
     Spending.objects.update(created_at=datetime.now(UTC).replace(day=1) - timedelta(days=1))
     assert reserved(ledger, MONTHLY)

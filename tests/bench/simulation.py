@@ -8,7 +8,6 @@ It tests the mechanism, and says nothing of real teams.
 import argparse
 import random
 import string
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from tests.bench.database import own_database
@@ -81,15 +80,19 @@ def review(repository, files, findings):
     from feedback.experience import TeamExperience
     from reviews.models import Review
     from reviews.pipeline.arbitrate.arbitration import Arbitration
-    from reviews.pipeline.coverage import Coverage
-    from reviews.pipeline.listing import Listings
+    from reviews.pipeline.arbitrate.places import Places
     from reviews.pipeline.arbitrate.quotes import Quotes
+    from reviews.pipeline.arbitrate.second_look import SecondLook
+    from reviews.pipeline.ask.tools import Tools
+    from reviews.pipeline.coverage import Coverage
+    from reviews.pipeline.ground.excerpts import Excerpts
+    from reviews.pipeline.listing import Listings
+    from reviews.pipeline.readable import ReadableCode
     from reviews.pipeline.recall import Recall
     from reviews.pipeline.request import Request
     from reviews.pipeline.result import Receipt, Result
     from reviews.pipeline.rulebook import Rulebook
     from reviews.pipeline.screening import Screen
-    from reviews.pipeline.arbitrate.second_look import SecondLook
     from reviews.recording import record
     from tests.support.repository import change_between
 
@@ -98,12 +101,11 @@ def review(repository, files, findings):
     experience = TeamExperience(repository, settings, gateway.embedder)
     request = Request(change=change, settings=settings, gateway=gateway, experience=experience)
     listings, screen = Listings(change), Screen(request=request, tags=frozenset(), mask=str)
-    with ThreadPoolExecutor(1) as pool:
-        second_look, quotes = SecondLook(request, listings, screen, pool), Quotes(change, ())
-        stage = Arbitration(
-            request, listings, Recall(request), Rulebook(()), quotes, second_look, screen
-        )
-        stage.decide(findings, (), lambda _: False)
+    code = ReadableCode(request, change)
+    places = Places(screen, listings, Quotes(change, ()), code)
+    second_look = SecondLook(screen, code, Excerpts((), code, None), Tools(code, str), depth=0)
+    stage = Arbitration(request, listings, Recall(request), Rulebook(()), places, second_look)
+    stage.decide(findings, (), lambda _: False)
     result = Result(
         findings=tuple(stage.open),
         suppressed=tuple(stage.suppressed),

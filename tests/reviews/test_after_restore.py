@@ -34,7 +34,7 @@ def test_a_pull_request_that_the_backup_lacks_gets_nothing_twice(service, pushed
         service.work()
     catch_up(service)
     assert (service.outcomes, pull.places) == (["fail"], [("app.py", 2)])
-    assert "`app.py:2`: This divides by zero." in pull.summary
+    assert "/app.py#L2): This divides by zero." in pull.summary
 
 
 def test_a_pull_request_in_the_backup_gets_only_the_comments_that_it_lacks(service, model):

@@ -83,7 +83,7 @@ def test_a_finding_outside_the_diff_goes_into_the_summary(service, model):
     model.reply([finding(end_line=20), finding(line=30, description="The total is never read.")])
     pull = service.reviewed_pull()
     assert [path for path, _ in pull.places] == ["app.py"]
-    assert "`app.py:30`: The total is never read." in pull.summary
+    assert "/app.py#L30): The total is never read." in pull.summary
 
 
 def test_comments_reach_renamed_files_and_paths_with_spaces(service, model):

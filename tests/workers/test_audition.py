@@ -227,9 +227,17 @@ def test_what_is_refused(shop, arguments, files, cause):
         audition(*arguments)
 
 
-def test_ctrl_c_prints_what_is_finished_without_waiting_for_the_model(fixed, model, monkeypatch):
+@pytest.fixture
+def ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_ctrl_c_prints_what_is_finished_without_waiting(fixed, model, monkeypatch, ctrl_c):
     def interrupt(prompt):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        ctrl_c()
         return HANG
 
     another_bug(fixed, "tax")

@@ -84,8 +84,8 @@ def test_the_budget_leaves_room_for_the_answer(model, gateway, ask, window):
 
 
 def test_check_says_what_answered(model, gateway):
-    assert gateway().check() == f"{model.name} at {model.url} answers"
-    assert len(model.requests) == 1
+    assert gateway().check()[0] == f"{model.name} at {model.url} answers"
+    assert len(model.requests) == 2
 
 
 def test_check_says_what_to_fix(model, gateway):

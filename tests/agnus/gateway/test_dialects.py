@@ -14,8 +14,8 @@ from tests.support.model import Raw, error
 )
 def test_a_rejected_parameter_is_left_out_from_then_on(model, ask, rejection, dropped):
     model.script(rejection)
-    ask()
-    ask()
+    ask(temperature=0.2)
+    ask(temperature=0.2)
     assert [dropped in request for request in model.requests] == [True, False, False]
 
 

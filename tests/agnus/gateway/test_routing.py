@@ -96,17 +96,17 @@ def test_a_prompt_that_fits_nowhere_is_too_long(fleet, fast):
 )
 def test_only_an_endpoint_that_is_down_is_skipped(fleet, fast, fault, seconds, asked):
     fleet.fail("a", fault)
-    gateway = fast(routing={"fallback": {"skip_seconds": seconds}})
-    assert [ask(gateway, retries=0).endpoint for _ in range(2)] == ["b", "b"]
+    gateway = fast(routing={"fallback": {"skip_seconds": seconds, "max_retries": 0}})
+    assert [ask(gateway).endpoint for _ in range(2)] == ["b", "b"]
     assert fleet.requests["a"] == asked
 
 
 def test_a_dead_endpoint_is_tried_when_nothing_else_is_left(fleet, fast):
-    gateway = fast()
+    gateway = fast(routing={"fallback": {"max_retries": 0}})
     fleet["a"].script(error(503))
-    ask(gateway, retries=0)
+    ask(gateway)
     fleet.fail("bd")
-    assert ask(gateway, retries=0).endpoint == "a"
+    assert ask(gateway).endpoint == "a"
 
 
 def test_our_own_deadline_marks_no_endpoint_dead(fleet, fast):

@@ -44,7 +44,7 @@ def test_the_score_decides_in_place_of_the_confidence(team):
 def test_a_protected_finding_keeps_the_plain_filter(team):
     calibration(team.repository, score=0.01, threshold=0.9)
     grave = {"severity": "critical", "category": "security"}
-    report = team.review(finding(**grave), finding(line=9, confidence=0.5, **grave))
+    report = team.review(finding(**grave), finding(line=9, confidence=0.4, **grave))
     assert [(each["line"], each["score"]) for each in report["findings"]] == [(2, None)]
 
 

@@ -1,5 +1,5 @@
 from agnus.git.worktree import Worktree
-from reviews.graph.graph import MAX_CALLER_SNIPPETS, MAX_FUNCTION_LINES
+from reviews.graph.graph import MAX_CALLER_SNIPPETS
 from reviews.graph.local import local_graph
 from reviews.graph.parsing import MAX_CHARACTERS
 from tests.support.repository import GitRepository, change_between
@@ -75,18 +75,10 @@ def test_cycles_of_imports_and_superclasses_end():
     assert survey({"a.py": a.replace("pass", "self.g(h())")}, files).symbols == ("a.py:A.f",)
 
 
-def test_around_gives_the_function_then_its_callers():
+def test_the_functions_of_a_file_are_given_by_their_lines():
     graph = local_graph(change_between({}, SHOP), None)
-    assert [each.source for each in graph.around("cart.py", 5)] == ["cart.py:3", "page.py:4"]
-    assert not graph.around("cart.py", 1)
-    assert not graph.around("absent.py", 1)
-
-
-def test_around_keeps_the_line_of_a_long_function():
-    text = "def long():\n" + "".join(f"    x = {n}\n" for n in range(2, 900))
-    [function] = local_graph(change_between({}, {"a.py": text}), None).around("a.py", 500)
-    assert "x = 500" in function.text
-    assert len(function.text.split("\n")) == MAX_FUNCTION_LINES
+    assert graph.functions("money.py") == [range(1, 3), range(4, 6)]
+    assert not graph.functions("absent.py")
 
 
 def test_checkout_is_searched_with_its_untracked_files(tmp_path):
