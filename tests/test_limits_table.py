@@ -71,7 +71,7 @@ NUMBERS = {
     "A finding's prose, and its code": of("reviews.pipeline.replies", "MAX_PROSE", "MAX_CODE"),
     "Findings in the second look": of("reviews.pipeline.arbitrate.second_look", "MAX_FINDINGS"),
     "Function shown around a hunk": of("reviews.pipeline.ground.enclosing", "MAX_FUNCTION_LINES"),
-    "Deleted file shown to it": of("reviews.pipeline.batches", "MAX_DELETED_LINES"),
+    "Deleted files shown to it": of("reviews.pipeline.batches", "MAX_DELETED_LINES"),
     "Guides shown to it": of("reviews.history.guides", "MAX_GUIDES"),
     "Turns with tools": [20],
     "One turn": of("reviews.pipeline.ask.tools", "MAX_CALLS_IN_A_TURN")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from agnus.config.endpoints import Api, Endpoint
-from agnus.gateway.spending import priced
+from agnus.gateway.spending import priced, tokens_in
 from agnus.gateway.values import Fault, ToolCall, Usage
 
 # Servers cut a prompt to their window, or half of it, give or take a few special tokens.
@@ -42,6 +42,11 @@ class Tokens(BaseModel, validate_by_name=True):
         "prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens"
     )
 
+    @property
+    def produced(self) -> int:
+        """Gemini counts its thinking in the total alone."""
+        return max(self.written, self.total - self.read)
+
 
 class Completion(BaseModel):
     api: Api
@@ -58,10 +63,13 @@ class Completion(BaseModel):
         calls = (f"{call.name}({call.arguments})" for call in self.calls)
         return "\n".join(filter(None, [self.content, *calls]))
 
+    @property
+    def thinking(self) -> int:
+        """Tokens beyond what it wrote for us. They go back with it, and may be read again."""
+        return max(self.tokens.produced - tokens_in(self.written), 0)
+
     def spent(self, endpoint: Endpoint) -> Usage:
-        tokens = self.tokens
-        # Gemini counts its thinking in the total alone.
-        written = max(tokens.written, tokens.total - tokens.read)
+        tokens, written = self.tokens, self.tokens.produced
         cached, writes = tokens.cached, tokens.cache_writes
         return priced(endpoint, read=tokens.read, written=written, cached=cached, writes=writes)
 

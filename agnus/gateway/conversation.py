@@ -39,6 +39,10 @@ class Conversation:
         return _joined(self.prompt.system, self.prompt.user, *said, self.closing)
 
     @property
+    def thinking(self) -> int:
+        return sum(turn.reply.thinking for turn in self.turns)
+
+    @property
     def news(self) -> str:
         """The part of it that no earlier request or reply held."""
         return _joined(*self.turns[-1].results, self.closing) if self.turns else self.text

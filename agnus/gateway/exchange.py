@@ -78,7 +78,9 @@ class Exchange:
                 self._recover(fault, failures, retries)
                 failures += fault.passing
             except BudgetSpent as spent:
-                raise BudgetSpent(str(spent), usage=self.usage) from None
+                if not self.turns.taken:
+                    raise BudgetSpent(str(spent), usage=self.usage) from None
+                self.turns.take_back(everything=False)  # a shorter request may still fit
             else:
                 return Answer(
                     value=value,

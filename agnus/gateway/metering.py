@@ -31,7 +31,7 @@ class Meter:
 
     @staticmethod
     def tokens_of(said: Conversation) -> int:
-        return tokens_in(said.text) + tokens_in(said.definitions)
+        return tokens_in(said.text) + tokens_in(said.definitions) + said.thinking
 
     def affords(self, checkpoint: Checkpoint, *, calls: int, read: int) -> bool:
         """Whether that many requests fit the limits, if two of them get a reply of full length."""

@@ -45,7 +45,8 @@ class Turns:
     def run(self, calls: Sequence[ToolCall], reply: Completion) -> Sequence[ToolResult]:
         if not self.investigation:  # a reply that was kept from before the settings changed
             return [ToolResult(text=note("last"))] * len(calls)
-        room = min(self._room_left() - len(reply.written), MAX_RESULTS)
+        taken = len(reply.written) + reply.thinking * BYTES_PER_TOKEN
+        room = min(self._room_left() - taken, MAX_RESULTS)
         return self.investigation.toolbox.run(calls, max(room, 0))
 
     def add(self, turn: Turn) -> None:
@@ -94,4 +95,4 @@ class Turns:
 
     def _room_left(self) -> int:
         said = self._so_far(Offer.OPEN)
-        return self._room - len(said.text) - len(said.definitions)
+        return self._room - len(said.text) - len(said.definitions) - said.thinking * BYTES_PER_TOKEN

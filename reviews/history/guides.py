@@ -20,7 +20,7 @@ _FOR_THE_REPOSITORY = re.compile(
     re.IGNORECASE,
 )
 _FOR_ITS_FOLDER = re.compile(
-    r"((?:[\w .@-]+/)*?)((agents|claude|gemini|contributing)\.md|\.(cursor|windsurf|cline)rules"
+    r"((?:[^/]+/)*?)((agents|claude|gemini|contributing)\.md|\.(cursor|windsurf|cline)rules"
     r"|\.((cursor|windsurf|claude)/rules|clinerules)/.+\.mdc?)",
     re.IGNORECASE,
 )

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from agnus.diffs import Diff, FileDiff
 from reviews.pipeline.ask.calls import Opinion
-from reviews.pipeline.batches import Piece, blocker_piece, diff_piece
+from reviews.pipeline.batches import Piece, blocker_piece, diff_piece, undone_piece
 from reviews.pipeline.coverage import Coverage, digest
 from reviews.pipeline.findings import Source
 from reviews.pipeline.identity import Earlier, found_again
 from reviews.pipeline.listing import Listings
 from reviews.pipeline.marks import MarkedFile, origin
+from reviews.pipeline.readable import CREDENTIALS
 from reviews.pipeline.reformatting import only_reformats
 from reviews.pipeline.request import Request
 from reviews.pipeline.selection import Selection
@@ -38,14 +39,16 @@ class Agenda:
 
     def coverage_after(self, opinion: Opinion) -> Coverage:
         """A file that was missed keeps its old marks, so the next review takes it up."""
-        files = {}
-        for file in self.marked:
-            name = origin(file.diff)
-            if file.diff.path not in opinion.missed:
-                files[name] = file.marks
-            elif name in self.seen.files:
-                files[name] = self.seen.files[name]
-        return Coverage(files=files, digest="" if opinion.missed else self.digest)
+        done = [file for file in self.marked if file.diff.path not in opinion.missed]
+        late = {origin(file.diff) for file in self.marked if file.diff.path in opinion.missed}
+        late.update(opinion.missed)
+        files = {name: marks for name, marks in self.seen.files.items() if name in late}
+        renamed = {name: path for name, path in self.seen.renamed.items() if name in late}
+        return Coverage(
+            files=files | {origin(file.diff): file.marks for file in done},
+            renamed=renamed | {origin(f.diff): f.diff.path for f in done if f.diff.renamed},
+            digest="" if opinion.missed else self.digest,
+        )
 
 
 def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Listings) -> Agenda:
@@ -66,10 +69,17 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     if not request.gateway.configured:
         return agenda
     unseen = (seen.unseen(listings.marked(file.path)) for file in agenda.substantial)
+    deleted = sum(file.deleted for file in gone)
     pieces = [
-        diff_piece(_sendable(file, request))
+        diff_piece(_sendable(file, request), deleted_files=deleted)
         for file in unseen
-        if file.hunks or origin(file) not in seen.files
+        if file.hunks or not seen.knows(file)
+    ]
+    undone = seen.files.keys() - map(origin, diff.files) if marked else ()
+    pieces += [
+        undone_piece(path, exists=listings[path].exists)
+        for path in sorted(undone)
+        if not request.settings.ignores(path)
     ]
     if agenda.digest != seen.digest:
         blockers = [
@@ -84,7 +94,9 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
 
 
 def _sendable(file: FileDiff, request: Request) -> FileDiff:
-    """After a move out of an ignored folder, the removed lines are still that folder's."""
+    if file.deleted and CREDENTIALS.search(file.path):
+        return replace(file, hunks=())
+    # After a move out of an ignored folder, the removed lines are still that folder's.
     if not (file.old_path and request.settings.ignores(file.old_path)):
         return file
     hunks = (

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from agnus.diffs import FileDiff
 from reviews.pipeline.findings import Finding
+from reviews.pipeline.ground.enclosing import DECLARATION
 from reviews.pipeline.identity import Earlier
 from reviews.pipeline.listing import Listings
 
 BLOCKER_CONTEXT_LINES = 12
-MAX_DELETED_LINES = 150  # shown of a deleted file, whose lines can no longer be wrong
+MAX_DELETED_LINES = 1000  # of all deleted files, whose lines can no longer be wrong
 NUMBER_WIDTH = 5  # of the line number that starts each row
 
 
@@ -44,15 +45,24 @@ def quoted(path: str) -> str:
     return path if path.isprintable() else json.dumps(path)
 
 
-def diff_piece(file: FileDiff) -> Piece:
+def diff_piece(file: FileDiff, *, deleted_files: int = 1) -> Piece:
     rows = []
     for hunk in file.hunks:
         rows.append(f"@@ {hunk.heading}".rstrip())
         # Every row starts with our own prefix, so code cannot pose as a part of the prompt.
         rows += [f"{line.new or '':>{NUMBER_WIDTH}} {line.kind}{line.text}" for line in hunk.lines]
-    if file.deleted and (more := len(rows) - 1 - MAX_DELETED_LINES) > 0:
-        rows[-more:] = [f"@@ and {more} more lines, on the base side"]
+    if file.deleted and len(rows) - 1 > (share := MAX_DELETED_LINES // deleted_files):
+        # What matters most of it is the names that other code may still use.
+        declared = [row for row in rows if DECLARATION.match(row[NUMBER_WIDTH + 2 :])]
+        note = f"@@ A few of its {len(rows) - 1} lines. The rest can be read on the base side."
+        rows = [note, *(declared or rows[1:])[:share]]
     return Piece(path=file.path, heading=title_of(file), rows=tuple(rows), diff=file)
+
+
+def undone_piece(path: str, *, exists: bool) -> Piece:
+    """For a file that an earlier review saw changed. Other code may count on that change."""
+    note = "back to how it is on the base branch" if exists else "removed again"
+    return Piece(path=path, heading=f"{quoted(path)} ({note})", rows=())
 
 
 def title_of(file: FileDiff) -> str:

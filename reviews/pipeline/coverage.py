@@ -19,10 +19,17 @@ CONTEXT_LINES = 8
 class Coverage:
     # For each file that the model has seen whole, the mark of each changed line.
     files: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The names that the renamed ones had then.
+    renamed: Mapping[str, str] = field(default_factory=dict)
     # The whole diff, as it was when the open blockers were last checked.
     digest: str = ""
     # By an open blocker's fingerprint, the comments that turned checks off when it was found.
     silencers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def knows(self, file: FileDiff) -> bool:
+        """Whether the model has seen the file under its present name."""
+        name = origin(file)
+        return name in self.files and self.renamed.get(name, name) == file.path
 
     def unseen(self, file: MarkedFile) -> FileDiff:
         """The file's diff, cut down to what differs from the one seen. It may have no hunks."""

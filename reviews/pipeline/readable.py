@@ -16,7 +16,7 @@ from reviews.pipeline.screening import tags_of_paths
 MAX_UNDECODED = 0.25  # of a file's characters; one with more is binary, or in UTF-16
 
 # What such a file holds is secret whatever it looks like, so masking cannot be trusted with it.
-_CREDENTIALS = re.compile(
+CREDENTIALS = re.compile(
     r"(^|/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|[\w.-]+\.env|\.envrc|[._]netrc"
     r"|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|credentials|id_(rsa|dsa|ecdsa|ed25519)"
     r"|[^/]+\.(pem|key|p12|pfx|jks|keystore|tfstate))$",
@@ -71,12 +71,15 @@ class ReadableCode:
         if self.changed_only or self._request.change.partial:
             return "Only the changed files, and perhaps a few others, are at hand."
         paths = self._trees[Side.HEAD].paths()
-        hides = any(not _CREDENTIALS.search(p) for p in {*paths}.difference(self.paths()))
-        return "Some paths are kept from you." if hides else ""
+        if any(not CREDENTIALS.search(path) for path in {*paths}.difference(self.paths())):
+            return "Some paths are kept from you."
+        # Always said, or it would tell whether a withheld file matches a pattern.
+        by_content = not self._could_carry(frozenset({DataTag.PII, DataTag.PHI}))
+        return "Files with personal data are kept from you." if by_content else ""
 
     def allows(self, path: str) -> bool:
         """As far as the path tells."""
-        if self._request.settings.ignores(path) or _CREDENTIALS.search(path):
+        if self._request.settings.ignores(path) or CREDENTIALS.search(path):
             return False
         if self.changed_only and path not in self.changed:
             return False

@@ -234,10 +234,10 @@ def _response(answer, request):
     if isinstance(answer, Raw):
         return answer
     completion = answer if isinstance(answer, Completion) else Completion(answer)
-    return Raw(200, _envelope(completion, request))
+    return Raw(200, envelope(completion, request))
 
 
-def _envelope(completion, request):
+def envelope(completion, request):
     content = completion.content
     content = json.dumps(content) if isinstance(content, dict) else content
     read = completion.prompt_tokens

@@ -35,7 +35,7 @@ class Arbitration:
         self._settings, self._history = request.settings, request.history
         self._listings, self._recall, self._rulebook = listings, recall, rulebook
         self._places, self._second_look = places, second_look
-        self._doubts: dict[UUID, str] = {}  # why a blocker's place may be wrong
+        self._doubts: dict[UUID, tuple[Reason, str]] = {}  # why a blocker's place may be wrong
         self._upheld: set[UUID] = set()  # blockers after a second look, whatever their score
         self._converging = request.converging
         self._threshold = Threshold(request, recall)
@@ -71,10 +71,18 @@ class Arbitration:
             if placed.doubt and (placed.withheld or not finding.blocks):
                 self._suppress(placed.finding, *placed.doubt)
                 continue
-            if placed.doubt:  # dropping it would pass the review, so it goes back to the model
-                self._doubts[finding.id] = placed.doubt[1]
+            # Dropping it would pass the review, so it goes back to the model.
+            if doubt := placed.doubt or self._causeless(placed.finding):
+                self._doubts[finding.id] = doubt
             kept.append(placed.finding)
         return kept
+
+    def _causeless(self, finding: Finding) -> tuple[Reason, str] | None:
+        """A later round of a loop hears only of what the fix did, which may show elsewhere."""
+        is_elsewhere = finding.source is Source.MODEL and finding.file not in self._listings.diffs
+        if self._converging and finding.blocks and is_elsewhere:
+            return Reason.ALREADY_REVIEWED, "It names no changed line that causes it."
+        return None
 
     def _within_rules(self, findings: Sequence[Finding]) -> list[Finding]:
         kept = []
@@ -100,7 +108,8 @@ class Arbitration:
             originals, repeats = merger.merge(findings)
             wanted = self._wanted(carried.new_among(originals))
             if rulings is None:
-                rulings = self._second_look.rulings(self._to_check(wanted, repeats), self._doubts)
+                doubts = {key: why for key, (_, why) in self._doubts.items()}
+                rulings = self._second_look.rulings(self._to_check(wanted, repeats), doubts)
             findings, gone = [], set()
             for finding in wanted:
                 ruled = self._ruled(finding, rulings.pop(finding.id, None))
@@ -153,13 +162,19 @@ class Arbitration:
                 finding, file=ruling.file or finding.file, line=ruling.line, end_line=None
             )
             placed = self._places.place(replace(named, evidence=None, replacement=None))
-            return finding if placed.doubt else placed.finding
+            if not placed.doubt:
+                del self._doubts[finding.id]
+                return placed.finding
+        if finding.id in self._doubts and not finding.blocks:
+            self._suppress(finding, *self._doubts[finding.id])
+            return None
         return finding
 
     def _wanted(self, new: Sequence[Finding]) -> list[Finding]:
         findings = [self._fingerprints.given_to(each, self._listings[each.file]) for each in new]
         if self._converging:
-            late = already_reviewed(findings, self._history.coverage, self._listings)
+            placed = [each for each in findings if each.id not in self._doubts]
+            late = already_reviewed(placed, self._history.coverage, self._listings)
             findings = self._without(findings, late)
         return self._confident(self._without(findings, self._recall.dismissed(findings)))
 

@@ -33,17 +33,20 @@ class Places:
     def place(self, finding: Finding) -> Placed:
         if finding.source is not Source.MODEL:
             return Placed(finding=anchored(finding, self._listings[finding.file]))
+        related = self._related(finding)
+        line = finding.related_line if related else 0
+        finding = replace(finding, related_file=related, related_line=line)
         try:
-            related = self._related(finding)
             path = self._path(finding.file, finding)
         except Withheld:
-            unrelated = replace(finding, related_file="", related_line=0)
-            return Placed(finding=unrelated, doubt=_NO_FILE, withheld=True)
-        finding = replace(
-            finding, related_file=related, related_line=finding.related_line if related else 0
-        )
+            unrelated = replace(finding, related_file="", related_line=0, end_line=None)
+            if not (cause := self._cause(finding)):
+                return Placed(finding=unrelated, doubt=_NO_FILE, withheld=True)
+            path, line = cause
+            finding = replace(unrelated, line=line, replacement=None)
         if path is None:
-            return Placed(finding=replace(finding, file=self._mask(finding.file)), doubt=_NO_FILE)
+            unplaced = replace(finding, file=self._mask(finding.file), end_line=None)
+            return Placed(finding=unplaced, doubt=_NO_FILE)
         finding = self._at(finding, path, finding.line)
         if not self._quotes.is_real(finding):
             return Placed(finding=finding, doubt=_NO_QUOTE)
@@ -61,19 +64,20 @@ class Places:
 
     def _at_its_cause(self, finding: Finding) -> Finding:
         """From where a fault shows to the changed line behind it, if the model named one."""
-        diffs, path, line = self._listings.diffs, finding.related_file, finding.related_line
-        is_better = finding.file not in diffs or self._listings[path].shows(line, line)
-        if not (path in diffs and is_better):
-            quoted = self._quoted(finding)
-            if len(quoted) != 1:
-                return finding
-            [(path, lines)] = quoted.items()
-            line = lines[0]
+        if not (cause := self._cause(finding)):
+            return finding
         # A line past the end of its file was miscounted, and is no place to link to.
         is_real = finding.line in self._listings[finding.file].lines
         shows_at, on_line = (finding.file, finding.line) if is_real else ("", 0)
         moved = replace(finding, related_file=shows_at, related_line=on_line, end_line=None)
-        return self._at(replace(moved, replacement=None), path, line)
+        return self._at(replace(moved, replacement=None), *cause)
+
+    def _cause(self, finding: Finding) -> tuple[str, int] | None:
+        diffs, path, line = self._listings.diffs, finding.related_file, finding.related_line
+        if path in diffs and (finding.file not in diffs or self._listings[path].shows(line, line)):
+            return path, line
+        quoted = [(path, lines[0]) for path, lines in self._quoted(finding).items()]
+        return quoted[0] if len(quoted) == 1 else None
 
     def _related(self, finding: Finding) -> str:
         try:
@@ -90,6 +94,10 @@ class Places:
         if name in self._listings.diffs and not self._ignores(name):
             return name
         changed = [path for path in self._listings.diffs if not self._ignores(path)]
+        # An untouched `index.js` at the root is seldom the one that is meant.
+        is_loose = finding and not (finding.related_file or self._quotes.stands_in(finding, name))
+        if is_loose and len(ending := _ending_in(name, changed)) == 1:
+            return ending[0]
         meant = _ending_in(name, changed) or _ending_in(PurePosixPath(name).name, changed)
         quoted = list(self._quoted(finding)) if finding else []
         if len(both := [path for path in meant if path in quoted]) == 1:

@@ -47,6 +47,10 @@ class Quotes:
                 return True
         return not fragments
 
+    def stands_in(self, finding: Finding, path: str) -> bool:
+        code = _bare(self._change.after.read(path) or "")
+        return any(fragment in code for fragment in _fragments(finding))
+
     def _bare_texts(self, path: str) -> Iterator[str]:
         """The likeliest first."""
         yield from self._diff_and_context

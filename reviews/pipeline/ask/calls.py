@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from math import ceil
 from uuid import UUID
 
 from agnus.gateway import Answer, ModelFailed, Usage
@@ -110,7 +111,7 @@ def _plan(
     Reading all changed lines comes first. Their surroundings and the tools get what is left.
     """
     room = max(min(free, MAX_BATCH_CHARACTERS), MIN_BATCH_CHARACTERS)
-    calls = max_calls - int(max_calls * KEPT_FOR_SECOND_LOOK)
+    calls = max(max_calls - ceil(max_calls * KEPT_FOR_SECOND_LOOK), 1)
     parts = in_parts(pieces, room)
     if len(parts) <= calls:
         roomy = max(min(int(free * CHANGE_SHARE), room), MIN_BATCH_CHARACTERS) if depth else room

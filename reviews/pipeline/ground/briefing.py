@@ -1,6 +1,5 @@
 """What the model should know beside the diff, within one budget."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from reviews.pipeline.analyse import Checks, masked
 from reviews.pipeline.batches import quoted, title_of
 from reviews.pipeline.context import Snippet
 from reviews.pipeline.findings import Source
+from reviews.pipeline.ground.enclosing import DECLARATION
 from reviews.pipeline.prompting import Briefing
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.routing import Route
@@ -28,10 +28,6 @@ OUTLINES_SHARE = 1 / 20  # of the window
 MAX_OUTLINES = 8000  # characters
 MAX_DECLARATIONS = 6  # in one file's outline
 MIN_CLIPPED = 500  # characters; a shorter start of a text is not worth showing
-
-_DECLARATION = re.compile(
-    r"\s{0,4}(export|pub|public|func|fn|def|async def|class|type|interface|struct|enum|function)\b"
-)
 
 
 def brief(
@@ -130,7 +126,7 @@ def _outline(file: FileDiff) -> str:
     declared = [
         f"{line.kind}{line.text.strip()}"
         for line in changed
-        if len(line.text) <= 200 and _DECLARATION.match(line.text)
+        if len(line.text) <= 200 and DECLARATION.match(line.text)
     ]
     within = dict.fromkeys(f"in {hunk.heading}" for hunk in file.hunks if hunk.heading)
     rows = (f"\n      {each}" for each in [*declared, *within][:MAX_DECLARATIONS])

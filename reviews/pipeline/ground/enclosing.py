@@ -12,6 +12,9 @@ IMPORT = re.compile(
     r"(import|using|require(_relative|_once)?|(pub )?use|extern crate|#\s*(include|import))\b"
     r"|from \S+ import\b|(const|let|var) [^=]{1,200}= ?require\("
 )
+DECLARATION = re.compile(
+    r"\s{0,4}(export|pub|public|func|fn|def|async def|class|type|interface|struct|enum|function)\b"
+)
 _CALLABLE = re.compile(r"\(|\b(def|fn|func|function|sub)\b")
 _CONTAINER = re.compile(r"\b(class|impl|module|namespace|trait|object)\s|^describe\b")
 _CONTINUES = re.compile(r"[)\]{}]|(where|end|rescue|ensure)\b")

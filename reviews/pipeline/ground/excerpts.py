@@ -38,8 +38,7 @@ class Excerpts:
         ):
             return piece
         lines = self._lines(shown.path)
-        edits = {at for at, line in _positioned(shown) if line.kind is not LineKind.CONTEXT}
-        wanted = self._functions_at(shown.path, lines, edits).union(import_lines(lines))
+        wanted = self._functions_at(shown.path, lines, _edited(shown)).union(import_lines(lines))
         return _excerpt(self._files[shown.path], lines, wanted, also=set(shown.lines()))
 
     def around(self, path: str, numbers: Collection[int], *, reach: int, whole: bool) -> Piece:
@@ -78,6 +77,14 @@ def _positioned(file: FileDiff) -> Iterator[tuple[int, Line]]:
         for line in hunk.lines:
             yield position, line
             position += line.new is not None
+
+
+def _edited(file: FileDiff) -> set[int]:
+    """A function's last lines, once removed, are numbered by the line after the function."""
+    added = {line.new for line in file.lines() if line.new and line.kind is LineKind.ADDED}
+    removed = [(at, line) for at, line in _positioned(file) if not line.new and at not in added]
+    above = (at - 1 for at, line in removed if line.text[:1].isspace())
+    return added.union(above, (at for at, _ in removed))
 
 
 def _excerpt(

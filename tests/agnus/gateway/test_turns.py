@@ -1,5 +1,7 @@
 """A conversation with tools, on each kind of server."""
 
+from dataclasses import replace
+
 import pytest
 
 from agnus.config import OperatorConfig
@@ -14,7 +16,16 @@ from agnus.gateway import (
 from agnus.vocabulary import DataTag
 from tests.agnus.gateway.conftest import summary
 from tests.agnus.gateway.fleet import CARD, NATIONAL_ID
-from tests.support.model import Completion, Raw, calling, error, may_call, review, tool_results
+from tests.support.model import (
+    Completion,
+    Raw,
+    calling,
+    envelope,
+    error,
+    may_call,
+    review,
+    tool_results,
+)
 
 LOOK = ("look", {"at": "a.py"})
 PROMPT = Prompt(system="Review.", user="x = 1", schema={"title": "shape"}, schema_name="r")
@@ -213,14 +224,31 @@ def test_retries_and_fallbacks_count_toward_the_limit_of_calls(fleet):
     assert sum(fleet.requests.values()) == 4
 
 
-def test_looking_stops_in_time_for_an_answer_within_the_budget(fleet):
+def test_thinking_that_goes_back_counts_toward_the_budget(fleet):
+    def think(request):
+        reply = calling(LOOK) if may_call(request) else Completion(review())
+        raw = Raw(200, envelope(replace(reply, extra={"reasoning": "hmm " * 7500}), request))
+        raw.body["usage"] = {"prompt_tokens": len(str(request)) // 4, "completion_tokens": 7600}
+        return raw
+
+    fleet["a"].react = think
+    gateway = fleet.gateway(
+        declared={"a": {"max_output_tokens": 8000}},
+        tiers={"standard": ["a"]},
+        budgets={"per_review": {"tokens": 60_000}},
+    )
+    assert 20_000 < investigate(gateway, rounds=6).usage.tokens <= 60_000
+
+
+@pytest.mark.parametrize("result", ["word " * 4000, "お支払い" * 11_000], ids=["ascii", "japanese"])
+def test_looking_stops_in_time_for_an_answer_within_the_budget(fleet, result):
     fleet["a"].react = always_looking
     gateway = fleet.gateway(
         declared={"a": {"max_output_tokens": 500}},
         tiers={"standard": ["a"]},
         budgets={"per_review": {"tokens": 40_000}},
     )
-    answer = investigate(gateway, Toolbox("word " * 4000), rounds=10)
+    answer = investigate(gateway, Toolbox(result), rounds=10)
     assert (answer.value, answer.usage.calls > 1) == ("Done.", True)
     assert answer.usage.tokens <= 40_000
 

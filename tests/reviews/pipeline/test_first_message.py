@@ -1,13 +1,16 @@
 """What the model knows before it asks for anything."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from agnus.config import ReviewSettings
-from agnus.diffs import TextTree
+from agnus.diffs import Diff, TextTree
 from reviews.history.gathering import RepositoryHistory
 from tests.support.model import calling, list_files, may_call, review
+from tests.support.repository import change_between
+from tests.support.reviewer import remark
 
 
 def steps(name, count, indent="    "):
@@ -31,11 +34,49 @@ def test_a_hunk_comes_with_its_function_its_removed_lines_and_the_imports(review
     assert "unrelated" not in prompt
 
 
+def test_a_function_that_loses_its_last_line_is_shown(reviewer, model):
+    kept = f"def transfer(user):\n{steps('step', 20)}"
+    reviewer.base = {"a.rb": f"{kept}    commit(user)\n\nrun()\n"}
+    reviewer.review({"a.rb": f"{kept}\nrun()\n"})
+    assert "def transfer" in model.prompts[0]
+
+
+def test_a_deleted_file_is_shown_whole_unless_it_holds_credentials(reviewer, model):
+    reviewer.base = {"refund.rb": steps("step", 300) + module(""), ".env": "WORD=opensesame\n"}
+    reviewer.review(dict.fromkeys(reviewer.base))
+    (prompt,) = model.prompts
+    assert ("after_19" in prompt, ".env (deleted)" in prompt) == (True, True)
+    assert "opensesame" not in prompt
+
+
+def test_a_mass_deletion_is_shown_by_its_declarations_in_one_call(reviewer, model):
+    reviewer.base = {f"old/{n}.rb": module("") for n in range(200)}
+    assert reviewer.review(dict.fromkeys(reviewer.base)).verdict == "pass"
+    assert [prompt.count("-def refund(user):") for prompt in model.prompts] == [200]
+
+
+def test_a_later_push_that_takes_a_file_out_again_is_shown(reviewer, model):
+    importer = {"cart.js": "import { tax } from './tax';\n"}
+    reviewer.review(importer | {"tax.js": "export const tax = 1;\n"})
+    reviewer.review(importer)
+    reviewer.review(importer)
+    assert ["tax.js (removed again)" in prompt for prompt in model.prompts] == [False, True]
+
+
+def test_a_later_push_that_only_renames_a_file_is_shown(reviewer, model):
+    edit = change_between({"cart.js": "f();\n"}, {"cart.js": "g();\n"})
+    moved = Diff(files=(replace(edit.diff.files[0], path="basket.js"),))
+    rename = replace(edit, diff=moved, after=TextTree({"basket.js": "g();\n"}))
+    for change in (edit, rename, rename):
+        reviewer.review_change(change)
+    assert ["(renamed from cart.js)" in prompt for prompt in model.prompts] == [False, True]
+
+
 GUIDES = {
     "CONTRIBUTING.md": "Everyone: sign your work.",
     "AGENTS.md": "Root: money is in cents.",
     "CLAUDE.md": "Root: money is in cents.",
-    "shop/AGENTS.md": "Shop: never round.",
+    "(shop)/AGENTS.md": "Shop: never round.",
     "mail/AGENTS.md": "Mail: no HTML.",
     ".cursor/rules/js.mdc": "---\nglobs: **/*.{js,ts}\n---\nScripts: no var.",
     ".cursor/rules/go.mdc": "---\nglobs: *.go\n---\nGo: wrap errors.",
@@ -50,7 +91,7 @@ def guided(reviewer, model):
         past = RepositoryHistory(
             base=TextTree(GUIDES), settings=ReviewSettings(**settings), tags_for=lambda _: set()
         )
-        reviewer.review({"shop/cart.js": "f();\n"}, module_history=past, from_scratch=True)
+        reviewer.review({"(shop)/cart.js": "f();\n"}, module_history=past, from_scratch=True)
         return re.findall(r"(?m)^ +>  (\w+): [a-z]+ ", model.prompts[-1])
 
     return guided
@@ -61,7 +102,7 @@ def test_guides_that_apply_come_nearest_first_and_once(guided):
 
 
 def test_guides_can_be_turned_off_or_ignored(guided):
-    assert guided(ignore=["*.mdc", "shop/AGENTS.md"]) == ["Root", "Everyone"]
+    assert guided(ignore=["*.mdc", "(shop)/AGENTS.md"]) == ["Root", "Everyone"]
     assert guided(context={"guides": False}) == []
 
 
@@ -103,3 +144,10 @@ def test_one_parts_looking_never_takes_anothers_answer(reviewer, model, limit):
     model.react = lambda request: calling(list_files()) if may_call(request) else review()
     assert reviewer.review(LARGE, max_model_calls=limit).verdict == "pass"
     assert len(model.requests) <= limit
+
+
+def test_looking_leaves_a_call_for_the_second_look(reviewer, model):
+    blocker = review([remark("a.js", 1, "It leaks.")])
+    model.react = lambda request: calling(list_files()) if may_call(request) else blocker
+    result = reviewer.review({"a.js": "f();\n"}, max_model_calls=4)
+    assert [each.verdict for each in result.receipt.second_opinions] == ["confirm"]

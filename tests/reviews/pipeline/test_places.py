@@ -64,3 +64,29 @@ def test_deleting_a_file_that_is_still_imported_can_block(placed, model):
 def test_a_link_to_an_ignored_or_invented_file_is_left_out(placed, reviewer):
     reviewer.settings = {"ignore": ["src/mail/"]}
     assert placed("src/pay/a.js", 2, related_file="src/mail/receipt.js").related_file == ""
+
+
+def test_a_changed_file_is_meant_before_an_untouched_one_of_that_name(placed, reviewer):
+    reviewer.base["a.js"] = "start();\nlisten();\n"
+    assert placed("a.js", 2, evidence="return sum(prices);").file == "src/pay/a.js"
+
+
+def test_a_blocker_in_an_ignored_file_is_posted_on_its_cause_alone(placed, reviewer):
+    reviewer.settings = {"ignore": ["src/mail/"]}
+    finding = placed("src/mail/receipt.js", 2, related_file="src/pay/a.js", related_line=2)
+    assert (finding.place, finding.related_file) == ("src/pay/a.js:2", "")
+
+
+def test_a_lowered_finding_that_still_has_no_place_is_dropped(reviewer, model):
+    model.second_look = ruling("lower", severity="warning")
+    result = reviewer.review(CHANGED, remark("nowhere.js", 1, TWICE, end_line=999_999))
+    assert (result.findings, [each.reason for each in result.suppressed]) == ((), ["unknown_file"])
+
+
+@pytest.mark.parametrize("path", ["src/pay/a.ts", "src/mail/receipt.js"])
+def test_what_a_fix_breaks_elsewhere_blocks_a_later_round(reviewer, model, path):
+    reviewer.base, model.second_look = BASE, ruling("confirm", file="src/pay/a.js", line=2)
+    reviewer.review(CHANGED)
+    fix = {"src/pay/a.js": CHANGED["src/pay/a.js"].replace("100", "1000")}
+    result = reviewer.review(fix, remark(path, 2, TWICE), converging=True)
+    assert [each.place for each in result.findings] == ["src/pay/a.js:2"]

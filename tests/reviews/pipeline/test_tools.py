@@ -126,7 +126,10 @@ def test_tagged_files_are_read_only_where_policy_lets_them_go(look, reviewer, re
     reviewer.config = {
         "compliance": {"gdpr": {"transfer_restriction": True, "allowed_regions": ["eu"]}}
     }
-    by_path, by_content = look(read_file("people/list.js"), read_file("seed.js", end_line=1))
+    by_path, by_content, found = look(
+        read_file("people/list.js"), read_file("seed.js", end_line=1), search("greet")
+    )
+    assert ("kept from you" in found) != readable
     assert ("opensesame" in by_path, "greet" in by_content) == (readable, readable)
 
 
