@@ -10,6 +10,7 @@ from agnus.diffs import FileDiff, Tree
 from reviews.pipeline.context import Snippet, SnippetKind
 
 MAX_GUIDES = 20
+MAX_UNABRIDGED = 2000  # characters
 
 _PROSE = r"(\.(md|markdown|mdx|rst|txt|adoc))?"
 _FOR_THE_REPOSITORY = re.compile(
@@ -28,6 +29,16 @@ _NOT_OURS = re.compile(r"(^|/)(node_modules|_?vendor(ed)?|third[_-]party|site-pa
 # Editors limit a rule file to some paths. Their front matter is often not valid YAML.
 _FRONT_MATTER = re.compile(r"---\s*\n(.{0,2000}?)\n---", re.DOTALL)
 _GLOBS = re.compile(r"^(?:globs|applyTo|paths):(.*(?:\n\s*- .*)*)", re.MULTILINE)
+_SECTIONS = re.compile(r"^(?:```.*?^```|(#{1,6}) ([^\n]*))", re.MULTILINE | re.DOTALL)
+_ON_CODE = re.compile(
+    r"style|convention|standard|rule|review|secur|cod(e|ing) guide", re.IGNORECASE
+)
+_ON_WORKFLOW = re.compile(
+    r"\b(set ?up|install|getting started|prerequisite|(development|local) environment|commands"
+    r"|building|running|table of contents|licen[cs]e|conduct|thank|community|question|branching"
+    r"|report|suggest|feature request|pull request|pr\b|workflow|releas|translations|contribute)",
+    re.IGNORECASE,
+)
 _GLOB = re.compile(r"""(?:[^\s,'"\[\]{}]|\{[^{}]*\})+""")
 
 
@@ -59,12 +70,27 @@ def guides_for(files: Sequence[FileDiff], base: Tree, settings: ReviewSettings) 
         text = (base.read(path) or "").replace("\r\n", "\n").strip()
         within = [each.removeprefix(folders[path]) for each in changed]
         if text and _applies(text, within):
-            guides.setdefault(
-                text, Snippet(kind=SnippetKind.GUIDE, source=path, path=path, text=text)
-            )
+            text = _on_code(text) if len(text) > MAX_UNABRIDGED else text
+            guide = Snippet(kind=SnippetKind.GUIDE, source=path, path=path, text=text)
+            guides.setdefault(text, guide)
         if len(guides) == MAX_GUIDES:
             break
     return list(guides.values())
+
+
+def _on_code(text: str) -> str:
+    """Without the sections on setup and workflow, which would crowd out the conventions."""
+    headings = [each for each in _SECTIONS.finditer(text) if each[1]]
+    starts = [*(each.start() for each in headings), len(text)]
+    kept, above = [text[: starts[0]]], [(0, True)]  # each level's heading, and if it is kept
+    for heading, end in zip(headings, starts[1:], strict=True):
+        level, title = len(heading[1]), heading[2]
+        above = [each for each in above if each[0] < level]
+        is_workflow = level > 1 and _ON_WORKFLOW.search(title)
+        is_kept = bool(_ON_CODE.search(title)) or (above[-1][1] and not is_workflow)
+        above.append((level, is_kept))
+        kept += [text[heading.start() : end]] * is_kept
+    return "".join(kept).strip()
 
 
 def _applies(text: str, paths: Sequence[str]) -> bool:

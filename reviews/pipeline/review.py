@@ -67,7 +67,8 @@ def review_change(request: Request) -> tuple[Result, Diff]:
         with timed("analyse"):
             checked, runs = checks.finish()
         with timed("arbitrate"):
-            second_look = SecondLook(route.screen, code, excerpts, tools, route.depth)
+            depth = 0 if opinion.lacked_tools else route.depth
+            second_look = SecondLook(route.screen, code, excerpts, tools, depth)
             quotes = Quotes(
                 change, chain(briefing.quotable if briefing else (), code.opened_texts())
             )

@@ -72,7 +72,7 @@ class SecondLook:
     ) -> tuple[Sequence[Finding], Prompt]:
         """With less code if need be, and then with fewer findings."""
         room = min(self._request.gateway.prompt_budget * 3 // 4, MAX_BATCH_CHARACTERS)
-        whole = not self._code.changed_only
+        whole = not (self._code.changed_only or self._rounds)  # with tools, it reads what it needs
         while True:
             prompt = self._prompt(findings, doubts, whole=whole)
             if characters_in(prompt) <= room or (len(findings) == 1 and not whole):
@@ -105,7 +105,7 @@ class SecondLook:
             places[finding.file] += range(finding.line, finding.last_line + 1)
             if finding.related_file:
                 places[finding.related_file].append(finding.related_line)
-        reach = LINES_AROUND if whole else FEWEST_LINES_AROUND
+        reach = FEWEST_LINES_AROUND if self._code.changed_only else LINES_AROUND
         around = self._excerpts.around
         pieces = (around(path, lines, reach=reach, whole=whole) for path, lines in places.items())
         return [piece for piece in pieces if piece.rows]

@@ -11,7 +11,7 @@ from agnus.compliance import Tokeniser
 from reviews.pipeline.readable import OpenFile, ReadableCode, Unreadable
 
 MAX_SECONDS = 10  # for all the searches of one turn
-MAX_MATCHES, MAX_MATCHES_IN_A_FILE = 60, 10
+MAX_MATCHES, MAX_MATCHES_IN_A_FILE = 40, 10
 MAX_PROGRAM = 2000  # RE2's measure of the work for each character
 SEARCHED_OF_A_LINE = 2000
 _STRETCH = 50_000  # characters between two looks at the clock

@@ -4,29 +4,40 @@ import re
 from collections.abc import Iterator, Sequence
 
 MAX_FUNCTION_LINES = 300
-LINES_IN_A_LONG_FUNCTION = 40  # on each side of the change
+SHORT_FUNCTION_LINES, MIN_INNER_LINES = 80, 12
+LINES_IN_A_LONG_FUNCTION = 30  # on each side of the change
 MAX_IMPORT_LINES = 80
 IMPORTS_END_BY = 300
 
 IMPORT = re.compile(
-    r"(import|using|require(_relative|_once)?|(pub )?use|extern crate|#\s*(include|import))\b"
-    r"|from \S+ import\b|(const|let|var) [^=]{1,200}= ?require\("
+    r"(import|using|require(_relative|_once)?(?! \($)|(pub )?use|extern crate)\b"
+    r"|#\s*(include|import)\b|from \S+ import\b|(const|let|var) [^=]{1,200}= ?require\("
 )
 DECLARATION = re.compile(
     r"\s{0,4}(export|pub|public|func|fn|def|async def|class|type|interface|struct|enum|function)\b"
 )
-_CALLABLE = re.compile(r"\(|\b(def|fn|func|function|sub)\b")
-_CONTAINER = re.compile(r"\b(class|impl|module|namespace|trait|object)\s|^describe\b")
+_FUNCTION = re.compile(r"\b(def|fn|func|function|sub)\b|=>")
+_SIGNATURE = re.compile(r"[^=(]*\(")  # or a call, or a loop: C's family has no keyword
+_CONTAINER = re.compile(r"\b(class|impl|module|namespace|trait|object)\s|^(describe\b|require \($)")
 _CONTINUES = re.compile(r"[)\]{}]|(where|end|rescue|ensure)\b")
 _ASIDE = re.compile(r"#|//|/\*|\*")  # comments and the preprocessor keep no indentation
 
 
-def function_around(line: int, functions: Sequence[range]) -> set[int]:
-    """The outermost that is short enough. Of a longer one, its first line and the nearest."""
+def function_around(line: int, lines: Sequence[str], functions: Sequence[range]) -> set[int]:
+    """The outermost that fits, or of a large one the closure that holds the line.
+
+    Of one that does not fit, its first line and the nearest.
+    """
     holders = sorted((each for each in functions if line in each), key=len, reverse=True)
     numbers = {each.start for each in holders}
-    if whole := next((each for each in holders if len(each) <= MAX_FUNCTION_LINES), None):
-        return numbers.union(whole)
+    if fitting := [each for each in holders if len(each) <= MAX_FUNCTION_LINES]:
+        inner = (
+            each
+            for each in reversed(fitting)
+            if len(each) >= MIN_INNER_LINES and _FUNCTION.search(lines[each.start - 1][:300])
+        )
+        is_short = len(fitting[0]) <= SHORT_FUNCTION_LINES
+        return numbers.union(fitting[0] if is_short else next(inner, fitting[0]))
     near = range(line - LINES_IN_A_LONG_FUNCTION, line + LINES_IN_A_LONG_FUNCTION + 1)
     return numbers.union(each for each in near if holders and each in holders[0])
 
@@ -44,7 +55,8 @@ def functions_by_indentation(lines: Sequence[str]) -> Iterator[range]:
         while opened and opened[-1][0] >= indentation + continues:
             first = opened.pop()[1]
             header = lines[first - 1].strip()[:300]
-            if first < last and _CALLABLE.search(header) and not _CONTAINER.search(header):
+            is_callable = _FUNCTION.search(header) or _SIGNATURE.match(header)
+            if first < last and is_callable and not _CONTAINER.search(header):
                 yield range(first, last + 1)
         if not continues:
             opened.append((indentation, number))

@@ -60,12 +60,15 @@ class Excerpts:
 
     def _functions_at(self, path: str, lines: Sequence[str], numbers: Iterable[int]) -> set[int]:
         parsed = self._graph.functions(path) if self._graph and path in self._files else ()
-        indented = list(functions_by_indentation(lines))
+        functions = [
+            *functions_by_indentation(lines),
+            *(f for f in parsed if f.start <= len(lines)),
+        ]
         found: set[int] = set()
         looked = 0
         for number in sorted(numbers):
             if number not in found and (looked := looked + 1) <= MAX_PLACES:
-                found |= function_around(number, parsed) or function_around(number, indented)
+                found |= function_around(number, lines, functions)
         return found
 
 

@@ -8,6 +8,7 @@ import pytest
 from agnus.config import ReviewSettings
 from agnus.diffs import Diff, TextTree
 from reviews.history.gathering import RepositoryHistory
+from reviews.history.guides import guides_for
 from tests.support.model import calling, list_files, may_call, review
 from tests.support.repository import change_between
 from tests.support.reviewer import remark
@@ -32,6 +33,17 @@ def test_a_hunk_comes_with_its_function_its_removed_lines_and_the_imports(review
     for text in ["require_admin,", "def refund", "before_0", "-    require_admin(u", "after_19"]:
         assert text in prompt
     assert "unrelated" not in prompt
+
+
+def test_of_a_large_component_only_the_changed_handler_is_shown(reviewer, model):
+    def page(call):
+        handler = f"  const save = () => {{\n{steps('inner', 20)}    {call}\n  }};\n"
+        return f"function Page() {{\n{steps('outer', 90, '  ')}{handler}}}\n"
+
+    reviewer.base = {"page.js": page("post();")}
+    reviewer.review({"page.js": page("put();")})
+    shown = [text in model.prompts[0] for text in ("function Page", "inner_0", "outer_9")]
+    assert shown == [True, True, False]
 
 
 def test_a_function_that_loses_its_last_line_is_shown(reviewer, model):
@@ -92,13 +104,25 @@ def guided(reviewer, model):
             base=TextTree(GUIDES), settings=ReviewSettings(**settings), tags_for=lambda _: set()
         )
         reviewer.review({"(shop)/cart.js": "f();\n"}, module_history=past, from_scratch=True)
-        return re.findall(r"(?m)^ +>  (\w+): [a-z]+ ", model.prompts[-1])
+        return re.findall(r"(?m)^> (\w+): [a-z]+ ", model.prompts[-1])
 
     return guided
 
 
 def test_guides_that_apply_come_nearest_first_and_once(guided):
     assert guided() == ["Shop", "Scripts", "Root", "Everyone"]
+
+
+def test_a_long_guide_loses_its_sections_on_setup_and_workflow():
+    text = (
+        "# How to contribute\nWelcome.\n## Setup\n"
+        + "Install it.\n" * 200
+        + "```sh\n# Style\n```\n"
+        "### Windows\nUse WSL.\n### Code style\nNo tabs.\n## Money\nCount in cents.\n"
+    )
+    files = change_between({}, {"a.py": "x = 1\n"}).diff.files
+    (guide,) = guides_for(files, TextTree({"CONTRIBUTING.md": text}), ReviewSettings())
+    assert guide.text.split("\n")[1::2] == ["Welcome.", "No tabs.", "Count in cents."]
 
 
 def test_guides_can_be_turned_off_or_ignored(guided):

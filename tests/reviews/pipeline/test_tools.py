@@ -91,7 +91,7 @@ def test_too_much_is_cut_with_a_way_to_go_on(look, reviewer):
         read_file("long.js"), search("hit"), list_files("many"), *[list_files("mail")] * 10
     )
     assert read.startswith("Lines 1-400 of 500. Go on with start_line 401.")
-    assert (found.count("hit();"), "narrow the pattern" in found) == (60, True)
+    assert (found.count("hit();"), "narrow the pattern" in found) == (40, True)
     assert "- many/2/ (100 files)" in listed
     assert others[-1] == "Not run: a turn has at most 12 calls."
 
