@@ -23,7 +23,7 @@ _FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _LIST_MARKER = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)]) +(?=\S)")
 _BACKTICKS = re.compile(r"`+")
 # An address becomes code: as a link it would swallow the escape or the backtick after it.
-_ADDRESS = re.compile(r"((?:[a-z]{0,20}://|www\.)(?:[^\s`<>]*[^\s`<>.,;:!?)'\"])?)", re.IGNORECASE)
+_ADDRESS = re.compile(r"((?:[a-z+]{0,20}://|www\.)(?:[^\s`<>]*[^\s`<>.,;:!?)'\"])?)", re.IGNORECASE)
 _BOLD = re.compile(r"(?<!\S)(\*\*[^\W_](?:[^\W_]|[ :-]){0,80}(?<! )\*\*)(?![^\s.,:])")
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _NOTICED = re.compile(r"@(?!\s)|[#!](?=[0-9])|\[(?=\[)")
