@@ -60,6 +60,7 @@ class Scores:
             "known serious bugs found": share(len(found & self.serious), len(self.serious)),
             "  and blocked": share(len(blocked & self.serious), len(self.serious)),
             "with those that either found": share(len(found & self.pooled), len(self.pooled)),
+            "  and blocked, of those": share(len(blocked & self.pooled), len(self.pooled)),
             "blockers that were serious": share(
                 sum(self.harm(*pair) in SERIOUS for pair in blockers), len(blockers)
             ),
