@@ -14,3 +14,4 @@ class Analysis:
     findings: tuple[Finding, ...] = ()
     checked: tuple[str, ...] = ()  # paths
     unchecked: tuple[tuple[str, str], ...] = ()  # a path that it is meant for, and why not
+    foreign: tuple[tuple[str, str], ...] = ()  # named like its files, but in another language

@@ -26,9 +26,9 @@ class Linter:
 def lint(change: Change, linter: Linter) -> Analysis:
     """Only what the change introduced is reported."""
     files = [f for f in change.diff.files if f.kind is FileKind.TEXT and linter.applies_to(f.path)]
-    old_modules, new_modules, unchecked = _modules(change, files, linter)
+    old_modules, new_modules, unchecked, foreign = _modules(change, files, linter)
     if not new_modules:
-        return Analysis(unchecked=tuple(unchecked.items()))
+        return Analysis(unchecked=tuple(unchecked.items()), foreign=tuple(foreign.items()))
 
     results = linter.run([*old_modules.values(), *new_modules.values()])
     old = dict(zip(old_modules, results[: len(old_modules)], strict=True))
@@ -52,14 +52,15 @@ def lint(change: Change, linter: Linter) -> Analysis:
         ),
         checked=tuple(path for path in new if path not in unchecked),
         unchecked=tuple(unchecked.items()),
+        foreign=tuple(foreign.items()),
     )
 
 
 def _modules(
     change: Change, files: Sequence[FileDiff], linter: Linter
-) -> tuple[dict[str, Module], dict[str, Module], dict[str, str]]:
-    """By path: the old texts, the new texts, and why a file cannot be checked."""
-    old_modules, new_modules, unchecked = {}, {}, {}
+) -> tuple[dict[str, Module], dict[str, Module], dict[str, str], dict[str, str]]:
+    """By path: the old texts, the new texts, and why a file is unchecked or foreign."""
+    old_modules, new_modules, unchecked, foreign = {}, {}, {}, {}
     for file in files:
         if not file.hunks and linter.applies_to(file.old_path or file.path):
             continue
@@ -70,13 +71,13 @@ def _modules(
                 continue
             module = Module(path=file.path, text=text)
             if reason := linter.cannot_read(module):
-                unchecked[file.path] = reason
+                foreign[file.path] = reason
                 continue
             new_modules[file.path] = module
         text = change.before.read(file.old_path) if file.old_path else None
         if text is not None and not too_large_to_parse(text):
             old_modules[file.path] = Module(path=file.path, text=text)
-    return old_modules, new_modules, unchecked
+    return old_modules, new_modules, unchecked, foreign
 
 
 def _is_broken(seen: Sequence[Sighting]) -> bool:

@@ -98,9 +98,9 @@ def test_a_comment_about_another_rule_hides_nothing():
     assert found(None, "f(a === NaN); // eslint-disable-line no-console\n") == [("use-isnan", 1)]
 
 
-def test_flow_is_listed_as_unchecked():
+def test_flow_is_listed_as_foreign():
     analysis = check({}, {"a.js": "// @flow\nfunction f(a: number) {}\n"})
-    assert analysis == Analysis(unchecked=(("a.js", "it is written in Flow"),))
+    assert analysis == Analysis(foreign=(("a.js", "it is written in Flow"),))
 
 
 def test_the_projects_configuration_is_neither_read_nor_run(tmp_path):
