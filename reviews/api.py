@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from agnus.api.access import RepositoryName, key_of
 from agnus.api.pages import page_of
 from agnus.diffs import parse_diff
+from agnus.diffs.parsing import EMPTY_DIFF
 from agnus.diffs.paths import MAX_PATH_LENGTH
 from agnus.diffs.sizes import MAX_FILE_BYTES
 from agnus.errors import TooLarge
@@ -61,8 +62,8 @@ class SubmissionSerializer(serializers.Serializer[Any]):
         if unknown := self.initial_data.keys() - self.fields.keys():
             raise serializers.ValidationError({min(unknown)[:60]: ["There is no such field."]})
         self.check(attrs)
-        if "diff" in attrs:
-            parse_diff(attrs["diff"])
+        if "diff" in attrs and not parse_diff(attrs["diff"]).files:
+            raise serializers.ValidationError({"diff": [EMPTY_DIFF]})
         return attrs
 
     def check(self, attrs: dict[str, Any]) -> None:

@@ -101,6 +101,7 @@ def _examine(
         max_model_calls=config.max_model_calls,
         standards=[*_curated(review, own.vault, base_tip, settings_hold=not ban), *own.built_in],
         rule_problems=own.problems,
+        lost_rules=own.lost,
         history=history,
         # After an incomplete review, asking again takes up what was left.
         from_scratch=review.requested

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from agnus.vocabulary import Severity
+from reviews.pipeline.result import named
 from reviews.report import ReportedFinding, ReviewReport
 
 _SARIF_LEVELS = {Severity.WARNING: "warning", Severity.INFO: "note"}
@@ -32,20 +33,21 @@ def _text_lines(report: ReviewReport) -> Iterator[str]:
         yield ""
     yield f"{report.verdict or report.status}: {report.summary}".strip()
     if receipt := report.receipt:
-        skipped = Counter(note.reason for note in receipt.files_skipped)
         held_back = Counter(each.reason.replace("_", " ") for each in report.suppressed)
+        yield from [f"Compared with {receipt.base}."] if receipt.base else []
         yield f"Files covered: {len(receipt.files_covered)}."
+        yield from (f"Skipped ({why}): {paths}." for why, paths in named(receipt.files_skipped))
         if tools := Counter(each.tool for each in receipt.lookups):
             yield f"Tool calls: {', '.join(f'{n} {tool}' for tool, n in tools.items())}."
         yield from filter(None, [receipt.tools_note])
-        for label, counts in (("Files skipped", skipped), ("Findings held back", held_back)):
-            if counts:
-                yield f"{label}: {', '.join(f'{n} {why}' for why, n in counts.items())}."
+        if held_back:
+            yield f"Findings held back: {', '.join(f'{n} {why}' for why, n in held_back.items())}."
         yield from (f"A rule did not load. {problem}" for problem in receipt.rule_problems)
         if any(path.lower().startswith(".agnus") for path in receipt.files_covered):
             yield "Settings and rules come from the base branch: changes to them apply once merged."
         for run in receipt.analysers:
-            yield from (f"{run.name} did not check {n.path}: {n.reason}" for n in run.unchecked)
+            for why, paths in named((*run.unchecked, *run.foreign)):
+                yield f"{run.name} did not check {paths}: {why}"
 
 
 def as_json(report: ReviewReport) -> str:

@@ -1,5 +1,7 @@
 """Reviewing a working tree or a diff in this process, with no server and no database."""
 
+import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -11,15 +13,14 @@ from uuid import uuid4
 
 from agnus.config import OperatorConfig, load_operator_config, repository_settings
 from agnus.diffs import (
-    MAX_DIFF_BYTES,
     Change,
     Diff,
     TextTree,
     Tree,
     change_from_diff,
-    decode,
-    parse_diff,
 )
+from agnus.diffs.bulk import MAX_BULK_BYTES, open_diff
+from agnus.diffs.parsing import EMPTY_DIFF
 from agnus.diffs.trees import OverlayTree
 from agnus.errors import BadInput, TooLarge
 from agnus.gateway import Gateway
@@ -38,6 +39,7 @@ class LocalChange:
     repository: str | None  # `owner/name`
     worktree: Worktree | None = None
     base_sha: str | None = None
+    base_name: str | None = None  # for people
     head_sha: str | None = None  # None for the working tree
 
     def described(self, title: str, description: str) -> "LocalChange":
@@ -71,16 +73,35 @@ def local_change(ref: str | None, diff: BinaryIO | None) -> Iterator[LocalChange
     if diff is not None:
         if ref:
             raise BadInput("Give either --base or --diff.")
-        data = diff.read(MAX_DIFF_BYTES + 1)
-        if len(data) > MAX_DIFF_BYTES:
-            raise TooLarge(f"The diff is over the limit of {MAX_DIFF_BYTES // 10**6} MB.")
-        with _diff_change(parse_diff(decode(data)), worktree) as local:
-            yield local
+        with tempfile.TemporaryFile() as spool:
+            while spool.tell() <= MAX_BULK_BYTES and spool.write(diff.read(2**20)):
+                pass
+            if spool.tell() > MAX_BULK_BYTES:
+                raise TooLarge(f"The diff is over the limit of {MAX_BULK_BYTES // 2**20} MB.")
+            with open_diff(spool) as (parsed, bulk):
+                if not parsed.files:
+                    raise BadInput(EMPTY_DIFF)
+                with _diff_change(parsed, worktree) as local:
+                    yield replace(local, change=replace(local.change, bulk=bulk))
     elif worktree:
-        with worktree_change(worktree, worktree.base(ref)) as local:
+        with _branch_change(worktree, ref) as local:
             yield local
     else:
         raise BadInput("This folder is not in a git repository. Give a diff with --diff FILE.")
+
+
+@contextmanager
+def _branch_change(worktree: Worktree, ref: str | None) -> Iterator[LocalChange]:
+    base_sha = worktree.base(ref)
+    branch = ref or (worktree.main_branch() if worktree.head() else None)
+    name = re.sub(r"^refs/(heads|remotes)/", "", branch or "an empty repository")
+    with worktree_change(worktree, base_sha) as local:
+        if not (local.change.diff.files or ref or not branch or worktree.is_surely_main(branch)):
+            raise BadInput(
+                f"Nothing differs from {name}, which may be this very branch. Name the one to "
+                "compare with: `--base REF`."
+            )
+        yield replace(local, base_name=f"{name} at {base_sha[:10]}" if branch else name)
 
 
 @contextmanager
@@ -135,6 +156,7 @@ def local_request(local: LocalChange, config: OperatorConfig | None = None) -> R
         settings=settings,
         standards=[*in_force, *own.built_in],
         rule_problems=own.problems,
+        lost_rules=own.lost,
         gateway=Gateway(config).routed(key=local.base_sha),
         config=config,
         repository=local.repository,
@@ -158,8 +180,8 @@ def local_request(local: LocalChange, config: OperatorConfig | None = None) -> R
     return replace(request, graph=graph, module_history=history)
 
 
-def review_locally(local: LocalChange) -> ReviewReport:
-    result, _ = review_change(local_request(local))
+def review_locally(local: LocalChange, config: OperatorConfig | None = None) -> ReviewReport:
+    result, _ = review_change(local_request(local, config))
     outline = ReviewOutline(
         id=uuid4(),
         repository=local.repository,

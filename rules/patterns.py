@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import dedent
 
@@ -59,7 +59,7 @@ def check_patterns(
     found = []
     for file in change.diff.files:
         grammar = grammar_of(file.path)
-        if not grammar or file.deleted or file.kind is not FileKind.TEXT or not file.hunks:
+        if not grammar or file.deleted or file.kind is not FileKind.TEXT:
             continue
         if not (fitting := [each for each in checks if applies(each[0].content.language, grammar)]):
             continue
@@ -68,8 +68,30 @@ def check_patterns(
         edit = _Edit(file, change, grammar)
         for standard, query in fitting:
             if query.may_match(edit.lowered) and standard.content.covers(file.path):
-                found += [(standard, file.path, match) for match in edit.introduced(query)]
+                hits = edit.everywhere(query) if _enters(standard, file) else edit.introduced(query)
+                found += [(standard, file.path, match) for match in hits]
     return found
+
+
+def unchecked_patterns(
+    standards: Sequence[Standard], change: Change
+) -> Iterator[tuple[Standard, str, str]]:
+    """Each pattern rule with a file that it applies to and cannot be checked on, and why."""
+    for file in change.diff.files if standards else ():
+        if file.deleted or not grammar_of(file.path):
+            continue
+        is_missing = file.old_path != file.path and change.after.read(file.path) is None
+        if (too_large := too_large_after(file, change)) or is_missing:
+            for standard in (each for each in standards if in_reach(each, [file])):
+                if too_large or _enters(standard, file):
+                    yield standard, file.path, too_large or "its whole text is not at hand"
+
+
+def _enters(standard: Standard, file: FileDiff) -> bool:
+    """A move into a rule's scope, or a copy, brings every match with it."""
+    if not file.old_path or file.old_path == file.path:
+        return False
+    return file.copied or not in_reach(standard, [replace(file, path=file.old_path)])
 
 
 @dataclass
@@ -116,6 +138,9 @@ class _Edit:
         self._shown = [line.new for line in file.lines() if line.new]
         self._added = [line.new for line in file.lines() if line.new and not line.old]
         self._removed = [line.old for line in file.lines() if line.old and not line.new]
+
+    def everywhere(self, query: Query) -> Iterator[Match]:
+        return iter(sorted(_found(self._new, query)))
 
     def introduced(self, query: Query) -> Iterator[Match]:
         new = _found(self._new, query)

@@ -19,10 +19,13 @@ _PER_SEVERITY = 0.5
 
 
 def for_prompt(
-    standards: Iterable[Standard], diff_files: Sequence[FileDiff], budget: int
-) -> list[Standard]:
-    """Rules in scope that only a model can check, most relevant first, within `budget`."""
-    paths = [file.path for file in diff_files if not file.deleted]
+    standards: Iterable[Standard], diff_files: Sequence[FileDiff], budget: int, most: int
+) -> tuple[list[Standard], list[Standard]]:
+    """Rules in scope that only a model can check, and the blocking ones that found no room.
+
+    Blocking rules may take `most` characters. The most relevant others fill up to `budget`.
+    """
+    paths = [path for file in diff_files for path in (file.path, file.old_path) if path]
     reaches = cache(lambda scope: any(in_scope(scope, path) for path in paths))
     candidates = [
         standard
@@ -31,12 +34,18 @@ def for_prompt(
         and standard.content.status.evaluated
         and reaches(standard.content.scope)
     ]
-    chosen = []
-    for standard in _ranked(candidates, diff_files):
-        if (size := prompt_size(standard)) <= budget:
+    chosen, left_out, used = [], [], 0
+    for standard in sorted(_ranked(candidates, diff_files), key=lambda each: not blocks(each)):
+        if used + (size := prompt_size(standard)) <= (most if blocks(standard) else budget):
             chosen.append(standard)
-            budget -= size
-    return chosen
+            used += size
+        elif blocks(standard):
+            left_out.append(standard)
+    return chosen, left_out
+
+
+def blocks(standard: Standard) -> bool:
+    return standard.content.severity.blocks and standard.content.status is RuleStatus.ACTIVE
 
 
 def prompt_size(standard: Standard) -> int:

@@ -47,6 +47,8 @@ NUMBERS = {
     "From an account's known browsers": logins("MAX_FROM_KNOWN_BROWSERS"),
     "Diff": of("agnus.diffs.parsing", "MAX_DIFF_BYTES", unit=MB)
     + of("agnus.diffs.parsing", "MAX_DIFF_FILES", "MAX_DIFF_LINES"),
+    "Diff with its skipped files": of("agnus.diffs.bulk", "MAX_BULK_BYTES", unit=MB)
+    + of("agnus.diffs.bulk", "MAX_BULK_FILES"),
     "Line of a diff that names its files": of("agnus.diffs.paths", "MAX_PATH_LENGTH", unit=1 / 2),
     "File that is read whole": of("agnus.diffs.sizes", "MAX_FILE_BYTES", unit=MB),
     "Line of a file": of("agnus.diffs.sizes", "MAX_LINE_CHARACTERS"),

@@ -86,7 +86,9 @@ def _between_commits(
         if not any(wanted(file.path) for file in change.diff.files):
             raise BadInput(f"The two refs do not differ{' in those paths' if paths else ''}.")
         selection = select_files(change, repository_settings(ReviewSettings(), change.before.read))
-    left_out = {each.path: each.reason for each in selection.skipped if wanted(each.path)}
+    notes = (*selection.skipped, *selection.unchecked)
+    left_out = {each.path: each.reason for each in notes if wanted(each.path)}
+    left_out |= {f.path: "deleted or moved" for f in selection.structural if wanted(f.path)}
     found = []
     for file in (each for each in selection.files if wanted(each.path)):
         correction = _of_hunks(file)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from agnus.diffs.bulk import Bulk
 from agnus.diffs.values import Diff
 
 
@@ -25,3 +26,4 @@ class Change:
     title: str = ""
     description: str = ""
     partial: bool = False  # the trees hold only some of the repository's files
+    bulk: Bulk | None = None  # holds the hunks of `unread` files

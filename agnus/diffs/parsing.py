@@ -14,6 +14,7 @@ from agnus.errors import TooLarge
 MAX_DIFF_BYTES = 20 * 1024 * 1024
 MAX_DIFF_FILES = 20_000
 MAX_DIFF_LINES = 1_000_000
+EMPTY_DIFF = "The diff is empty. If it came through a pipe, check that `git diff` worked."
 
 _COMMIT = re.compile(r"(From|commit) [0-9a-f]{40}")
 # Other text between files is prose, such as a commit message. These lines stand for changes that
@@ -38,6 +39,8 @@ def parse_diff(text: str) -> Diff:
         raise TooLarge(f"The diff has more than {MAX_DIFF_LINES:,} lines.")
     text = storable(text.removeprefix(BOM))
     cursor = Cursor(split_lines(text))
+    if "\r+++ " in text and "\n+++ " not in text:
+        raise cursor.error("its lines end in CR alone. Save it with LF or CRLF.", at=0)
     sections = list(_sections(cursor))
     if not sections and text.strip():
         raise cursor.error("this is not a unified diff, as `git diff` or `diff -u` writes.", at=0)

@@ -23,7 +23,7 @@ def change_from_diff(diff: Diff, at_hand: Tree | None = None) -> Change:
         file.old_path: None for file in diff.files if file.old_path and file.renamed
     }
     for file in diff.files:
-        sides = _both_sides(file, read) if file.kind is FileKind.TEXT else None
+        sides = _both_sides(file, read) if file.kind is FileKind.TEXT and not file.unread else None
         if file.old_path and (sides or not file.copied):
             before[file.old_path] = _text(sides[0]) if sides else None
         after[file.path] = _text(sides[1]) if sides and not file.deleted else None

@@ -17,7 +17,7 @@ _GIT_HEADER = re.compile(
     r"|(?:dis)?similarity index|index) (.+)"
 )
 _INDEX = re.compile(r"([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})(?: (\d+))?")
-_BINARY = re.compile(r"Binary files (.+) differ")
+_BINARY = re.compile(r"Binary files (.+) differ *")
 _EPOCH = re.compile(r"1970-01-01|1969-12-31|(Thu Jan  1|Wed Dec 31) [\d:]{8} 19(70|69)")
 
 
@@ -87,9 +87,11 @@ def _read_plain(cursor: Cursor) -> Section:
 def _read_git(cursor: Cursor) -> Section:
     start = cursor.index
     old, new = split_names(_take_names(cursor).removeprefix("diff --git "), " ")
+    if new.endswith(" ") and not old.endswith(" "):
+        new = unquote(new.rstrip(" "))
     headers = {}
     while header := _GIT_HEADER.fullmatch(cursor.peek()):
-        headers[header[1]] = header[2]
+        headers[header[1]] = header[2].rstrip(" ")  # pasting adds them
         _take_names(cursor)
     file = _described_by(headers, old, new)
     if _BINARY.fullmatch(cursor.peek()) or cursor.peek() == "GIT binary patch":

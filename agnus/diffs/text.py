@@ -1,5 +1,6 @@
 """Text and lines as git sees them."""
 
+import codecs
 import re
 
 BOM = "\ufeff"
@@ -8,6 +9,12 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 def decode(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace")
+
+
+def decode_file(data: bytes) -> str:
+    """A whole file, which PowerShell and Notepad may have saved as UTF-16."""
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
 
 
 def storable(text: str) -> str:

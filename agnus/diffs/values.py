@@ -45,6 +45,8 @@ class FileDiff:
     hunks: tuple[Hunk, ...] = ()
     copied: bool = False  # from `old_path`, which is still there
     mode_change: tuple[str, str] | None = None  # before and after, such as 100644 and 100755
+    unread: bool = False  # its hunks were left out for their size
+    off_forge: bool = False  # the forge shows other hunks or none, so it takes no line comment
 
     @property
     def renamed(self) -> bool:

@@ -11,6 +11,7 @@ from agnus.gateway.values import Fault, ToolCall, Usage
 
 # Servers cut a prompt to their window, or half of it, give or take a few special tokens.
 _USUAL_WINDOWS = [2**power for power in range(11, 21)]
+_WINDOW_STEPS = 500, 512  # other windows are round numbers, and so are made-up counts
 _WINDOW_SLACK = 8
 _MOST_CHARACTERS_PER_TOKEN = 4.5
 _SPARSEST_CHARACTERS_PER_TOKEN = 8
@@ -95,7 +96,9 @@ class Completion(BaseModel):
     def require_whole_prompt(self, endpoint: Endpoint, sent: str) -> None:
         """A low count alone proves nothing: proxies make figures up, or omit cached tokens."""
         read = self.tokens.read
-        windows = [*_USUAL_WINDOWS, endpoint.context_window]
+        windows = [*_USUAL_WINDOWS, endpoint.context_window, endpoint.context_window // 2]
+        rounded = (round(read / step) * step for step in _WINDOW_STEPS)
+        windows += (each for each in rounded if _USUAL_WINDOWS[0] < each != read)
         fills_a_window = any(abs(read - window) <= _WINDOW_SLACK for window in windows)
         if fills_a_window and _dense_length(sent) > read * _MOST_CHARACTERS_PER_TOKEN:
             raise _half_read(read)

@@ -9,6 +9,7 @@ from agnus.errors import BadInput
 from agnus.git.process import TIMEOUT_SECONDS, Git, GitFailed, stop
 from agnus.git.watchdog import deadline
 
+_CHEAPER_THAN_A_RESTART = 2**20  # bytes
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -30,18 +31,25 @@ class ObjectReader:
 
     def read(self, name: str, *, limit: int | None = None) -> bytes | None:
         """The object's content; None if it is longer than `limit`."""
+        content, is_whole = self._read(name, limit, 0)
+        return content if is_whole else None
+
+    def start_of(self, name: str, size: int) -> bytes:
+        return self._read(name, _CHEAPER_THAN_A_RESTART, size)[0][:size]
+
+    def _read(self, name: str, limit: int | None, at_least: int) -> tuple[bytes, bool]:
         with self._lock:
             process = self._process = self._process or self.git.start("cat-file", "--batch")
-            content = None
+            is_whole = False
             try:
                 with deadline(process, TIMEOUT_SECONDS):
-                    content = _request(process, name, limit)
+                    content, is_whole = _request(process, name, limit, at_least)
             finally:
                 # Unread output would be taken for the next answer. And a straggler that reads
                 # after `close` must leave no process behind.
-                if content is None or self._closed:
+                if not is_whole or self._closed:
                     self._stop()
-            return content
+            return content, is_whole
 
     def close(self) -> None:
         with self._lock:
@@ -54,7 +62,9 @@ class ObjectReader:
             self._process = None
 
 
-def _request(process: subprocess.Popen[bytes], name: str, limit: int | None) -> bytes | None:
+def _request(
+    process: subprocess.Popen[bytes], name: str, limit: int | None, at_least: int
+) -> tuple[bytes, bool]:
     assert process.stdin
     assert process.stdout
     with suppress(BrokenPipeError):  # then there is no answer either
@@ -64,8 +74,8 @@ def _request(process: subprocess.Popen[bytes], name: str, limit: int | None) -> 
     if len(header) == 3:
         size = int(header[2])
         if limit is not None and size > limit:
-            return None
+            return process.stdout.read(at_least), False
         content = process.stdout.read(size)
         if process.stdout.read(1) == b"\n":
-            return content
+            return content, True
     raise GitFailed(f"git could not read the object {name}.")

@@ -1,5 +1,6 @@
 """Running git with a deadline, and with nothing of the repository's run alongside."""
 
+import io
 import os
 import signal
 import subprocess
@@ -19,14 +20,12 @@ TIMEOUT_SECONDS = 120
 _SETTINGS = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
-    "core.attributesFile": os.devnull,
     "core.quotePath": "true",
     "color.ui": "false",
 }
 # Other GIT_ variables, such as those that git sets for a hook, would redirect our calls.
 _INHERITED = ("GIT_SSL_", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_", "GIT_EXEC_")
 _ENVIRONMENT = {
-    "GIT_ATTR_NOSYSTEM": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
@@ -48,6 +47,7 @@ class Git:
     # Both travel in the environment, which other users cannot read, so they may hold credentials.
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     settings: Mapping[str, str] = field(default_factory=dict, repr=False)
+    own_attributes: bool = False  # whether the user's and the system's attributes apply
 
     def with_environment(self, **variables: str) -> "Git":
         return replace(self, environment={**self.environment, **variables})
@@ -68,9 +68,16 @@ class Git:
             raise
 
     def run(
-        self, *arguments: str, timeout: float = TIMEOUT_SECONDS, limit: int | None = None
+        self,
+        *arguments: str,
+        timeout: float = TIMEOUT_SECONDS,
+        limit: int | None = None,
+        into: IO[bytes] | None = None,
+        passing: int = 0,  # one more exit status that is no failure
     ) -> bytes:
-        """What git printed. Raises TooLarge as soon as that passes `limit` bytes."""
+        """What git printed, unless it goes `into` a file. Raises TooLarge past `limit` bytes."""
+        kept = io.BytesIO()
+        output = kept if into is None else into
         with tempfile.TemporaryFile() as errors:
             process = self.start(*arguments, errors=errors)
             assert process.stdin
@@ -78,19 +85,19 @@ class Git:
             try:
                 process.stdin.close()
                 with deadline(process, timeout):
-                    output = process.stdout.read(-1 if limit is None else limit + 1)
-                    if limit is not None and len(output) > limit:
-                        raise TooLarge(f"The diff is larger than {limit // 2**20} MB.")
+                    while output.write(process.stdout.read(2**16)):
+                        if limit is not None and output.tell() > limit:
+                            raise TooLarge(f"The diff is larger than {limit // 2**20} MB.")
                     status = process.wait()
             finally:
                 stop(process)
             if status == -signal.SIGKILL:
                 raise GitFailed(f"git {arguments[0]} was stopped; its limit is {timeout:g} s.")
-            if status:
+            if status not in (0, passing):
                 errors.seek(0)
                 reason = " ".join(decode(errors.read(1000)).split())
                 raise GitFailed(f"git {arguments[0]} failed: {reason}", status=status)
-        return output
+        return kept.getvalue()
 
     def start(
         self, *arguments: str, errors: IO[bytes] | int = subprocess.DEVNULL
@@ -117,6 +124,8 @@ class Git:
             if not name.startswith("GIT_") or name.startswith(_INHERITED)
         }
         settings = {**_SETTINGS, **self.settings}
+        if not self.own_attributes:
+            settings["core.attributesFile"], variables["GIT_ATTR_NOSYSTEM"] = os.devnull, "1"
         for index, (key, value) in enumerate(settings.items()):
             variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
         variables["GIT_CONFIG_COUNT"] = str(len(settings))

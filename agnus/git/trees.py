@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 
 from cachetools import LRUCache
 
-from agnus.diffs import Tree, decode
+from agnus.diffs import Tree
 from agnus.diffs.sizes import MAX_FILE_BYTES
-from agnus.diffs.text import storable
+from agnus.diffs.text import decode_file, storable
 from agnus.git.objects import ObjectReader, object_id
 from agnus.git.process import Git
 
@@ -56,7 +56,7 @@ class GitTree:
         if not mode.startswith(_REGULAR):
             return None
         content = self._objects.read(name, limit=MAX_FILE_BYTES)
-        return None if content is None else storable(decode(content))
+        return None if content is None else storable(decode_file(content))
 
     def paths(self) -> Sequence[str]:
         return tuple(self.blobs())

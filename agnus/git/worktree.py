@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from agnus.diffs import Change, Tree, decode
+from agnus.diffs import Change, Tree
 from agnus.diffs.paths import stays_inside
 from agnus.diffs.sizes import MAX_FILE_BYTES
-from agnus.diffs.text import storable
+from agnus.diffs.text import decode_file, storable
 from agnus.errors import BadInput
 from agnus.git.changes import open_change
 from agnus.git.log import Commit, commits_between, commits_touching
@@ -19,14 +19,12 @@ from agnus.git.process import Git, GitFailed
 from agnus.git.snapshot import blinded, snapshot
 from agnus.git.trees import open_tree
 
-_MAIN_BRANCHES = (
-    "refs/remotes/origin/HEAD",
-    *(
-        f"refs/{place}/{name}"
-        for name in ("main", "master", "trunk", "develop")
-        for place in ("remotes/origin", "heads")
-    ),
-)
+_ORIGINS = "refs/remotes/origin"
+_MAIN_BRANCHES = [
+    f"{place}/{name}"
+    for name in ("main", "master", "trunk", "develop")
+    for place in (_ORIGINS, "refs/heads")
+]
 _SAVER = {"user.name": "Agnus", "user.email": "agnus@localhost"}
 _SAVED = "The working tree before agnus fix"
 _WORD = re.compile(r"[\w$#]+")
@@ -79,7 +77,7 @@ class Worktree:
                 content = stream.read(MAX_FILE_BYTES + 1)
         except OSError:
             return None
-        return storable(decode(content)) if len(content) <= MAX_FILE_BYTES else None
+        return storable(decode_file(content)) if len(content) <= MAX_FILE_BYTES else None
 
     def commits(self, sha: str, paths: Sequence[str]) -> list[Commit]:
         return commits_touching(self._git, sha, paths)
@@ -115,13 +113,27 @@ class Worktree:
                 found.setdefault(row[2], set()).add(row[1].removeprefix(f"{where}:"))
         return found
 
+    def main_branch(self) -> str:
+        with _as_bad_input():
+            default = self._git.ask("symbolic-ref", "--quiet", f"{_ORIGINS}/HEAD") or ""
+            names = [*filter(None, [default]), *_MAIN_BRANCHES]
+            found = self._git.text("for-each-ref", "--format=%(refname)", *names).split("\n")
+        if name := next((each for each in names if each in found), None):
+            return name
+        raise BadInput("No main branch was found. Name the one to compare with: `--base REF`.")
+
+    @staticmethod
+    def is_surely_main(branch: str) -> bool:
+        """A clone of a checkout takes the branch that was checked out there for the default."""
+        return branch in _MAIN_BRANCHES
+
     def base(self, ref: str | None = None) -> str:
         """The commit where HEAD left `ref`, or the main branch."""
         with _as_bad_input():
             head = self._commit("HEAD")
             if ref is None and head is None:
                 return self._git.text("hash-object", "-t", "tree", "--stdin")  # the empty tree
-            other = self._main_branch() if ref is None else self._commit(ref)
+            other = self._commit(self.main_branch() if ref is None else ref)
             if other is None:
                 raise BadInput(f"{ref!r} is not a branch, tag or commit of this repository.")
             fork = self._git.ask("merge-base", head, other) if head else other
@@ -142,7 +154,7 @@ class Worktree:
         """From the base to the working tree, with the untracked files that are not ignored."""
         with (
             _as_bad_input(),
-            snapshot(self._git) as (git, tree),
+            snapshot(self._git, base_sha) as (git, tree),
             open_change(git, base_sha, tree) as change,
         ):
             yield change
@@ -158,12 +170,12 @@ class Worktree:
 
     def content_id(self) -> str:
         """Changes whenever a file that git does not ignore does."""
-        with _as_bad_input(), snapshot(self._git) as (_, tree):
+        with _as_bad_input(), snapshot(self._git, self.head()) as (_, tree):
             return tree
 
     def save(self) -> str:
         """Keeps the files, untracked ones too, as a commit on no branch. Returns its ref."""
-        with _as_bad_input(), snapshot(self._git, keep=True) as (_, tree):
+        with _as_bad_input(), snapshot(self._git, self.head(), keep=True) as (_, tree):
             parent = ["-p", head] if (head := self._commit("HEAD")) else []
             git = self._git.with_settings(_SAVER)
             commit = git.text("commit-tree", "--no-gpg-sign", *parent, "-m", _SAVED, tree)
@@ -175,11 +187,3 @@ class Worktree:
         if ref.startswith(("-", "^")) or "\0" in ref:
             return None
         return self._git.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-
-    def _main_branch(self) -> str:
-        rows = self._git.text("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)
-        tips = dict(row.split(" ") for row in rows.split("\n") if row)
-        for name in _MAIN_BRANCHES:
-            if name in tips:
-                return tips[name]
-        raise BadInput("No main branch was found. Name the one to compare with: `--base REF`.")

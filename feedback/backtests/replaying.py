@@ -42,8 +42,8 @@ def pattern_hits(past: PastReview, standard: Standard) -> list[Hit]:
 
 def _hits_in(past: PastReview, review: Review, standard: Standard) -> list[Hit]:
     with past.change(review) as change:
-        covered = select_files(change, review.review_settings).files
-        listings = Listings(change)
+        selection = select_files(change, review.review_settings)
+        listings, covered = Listings(selection.change), (*selection.files, *selection.structural)
         found = check_patterns([standard], replace(change, diff=Diff(files=covered)))
         return [
             Hit(file=path, line=at.line, code=mask_secrets(listings[path].code(at.line, at.line)))

@@ -21,6 +21,7 @@ from reviews.models import PullRequest, Review, StoredFinding
 from reviews.pipeline.findings import Finding, Source
 from reviews.pipeline.identity import found_again
 from reviews.pipeline.listing import Listings
+from reviews.pipeline.selection import select_files
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +53,8 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
     latest = pull.latest_review
     # The base branch holds the change by now, so compare with the base as it was at review.
     with mirror.change(latest.base_sha or remote.base_sha, remote.head_sha) as change:
-        traces = list(_traces(rows, scan_secrets(change).change))
+        reviewed = select_files(change, latest.review_settings).change
+        traces = list(_traces(rows, scan_secrets(reviewed).change))
     pushes = pull.reviews.exclude(pushed_by="").values_list("head_sha", "pushed_by")
     by_agents = {sha for sha, login in pushes if latest.review_settings.is_agent(login)}
     outcomes: Counter[str] = Counter()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from agnus.config import OperatorConfig, ReviewSettings, repository_settings
-from agnus.diffs import Change, Diff, FileDiff, Hunk, Tree, split_lines
+from agnus.diffs import Change, Diff, Tree, split_lines
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway
 from agnus.git.trees import GitTree
 from agnus.jobs.lease import release_connection
@@ -18,7 +18,8 @@ from reviews.graph.cache import OutlineCache, keys_in
 from reviews.graph.outline import Definition
 from reviews.ledgers import ledger_for
 from reviews.models import SymbolVector
-from reviews.pipeline.selection import select_files
+from reviews.pipeline.signs import NOT_BY_HAND
+from reviews.pipeline.skips import Skips
 
 MIN_LINES = 5
 MAX_FUNCTIONS_PER_FILE = 500
@@ -74,11 +75,9 @@ def embed_tree(
 
 
 def _eligible(paths: Sequence[str], tree: Tree, settings: ReviewSettings) -> Iterator[str]:
-    """The files that would be reviewed if they were edited."""
-    edit = (Hunk(old_start=1, new_start=1, lines=()),)
-    diff = Diff(files=tuple(FileDiff(path=path, old_path=path, hunks=edit) for path in paths))
-    selection = select_files(Change(diff=diff, before=tree, after=tree), settings)
-    return (file.path for file in selection.files)
+    """The team's own files."""
+    skips = Skips(Change(diff=Diff(), before=tree, after=tree), settings)
+    return (path for path in paths if not (NOT_BY_HAND.search(path) or skips.of_path(path)))
 
 
 def _embed(cache: OutlineCache, tree: Tree, paths: dict[str, str], embedder: Embedder) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from agnus.diffs import FileKind
 from reviews.pipeline.findings import Finding
 from reviews.pipeline.result import FileNote, Receipt
-from reviews.pipeline.selection import Skip
+from reviews.pipeline.skips import Skip
 
-_HOLDS_NO_CODE = (Skip.DELETED, Skip.NO_CONTENT, Skip.LOCK_FILE)
+_HOLDS_NO_CODE = (Skip.DELETED, Skip.NO_CONTENT, Skip.ONLY_OUTPUTS, Skip.LOCK_FILE)
 
 
 def paths_of(receipt: Receipt) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agnus.diffs import Diff, FileDiff
+from agnus.diffs.notebooks import cells_only, is_notebook
 from reviews.pipeline.ask.calls import Opinion
 from reviews.pipeline.batches import Piece, blocker_piece, diff_piece, undone_piece
 from reviews.pipeline.coverage import Coverage, digest
@@ -52,7 +53,7 @@ class Agenda:
 
 
 def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Listings) -> Agenda:
-    gone = selection.gone if request.gateway.configured else ()
+    gone = selection.structural if request.gateway.configured else ()
     marked = [listings.marked(file.path) for file in (*selection.files, *gone)]
     start_over = request.from_scratch or _may_undo_a_fix(request, marked, listings)
     seen = Coverage() if start_over else request.history.coverage
@@ -60,7 +61,7 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     agenda = Agenda(
         seen=seen,
         marked=marked,
-        files=[_sendable(file.diff, request) for file in marked],
+        files=[_sendable(file.diff) for file in marked],
         reformatted=reformatted,
         pieces=(),
         earlier=[found_again(finding, listings) for finding in request.history.open],
@@ -71,11 +72,11 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     unseen = (seen.unseen(listings.marked(file.path)) for file in agenda.substantial)
     deleted = sum(file.deleted for file in gone)
     pieces = [
-        diff_piece(_sendable(file, request), deleted_files=deleted)
+        diff_piece(_sendable(file), deleted_files=deleted)
         for file in unseen
         if file.hunks or not seen.knows(file)
     ]
-    undone = seen.files.keys() - map(origin, diff.files) if marked else ()
+    undone = seen.files.keys() - map(origin, selection.change.diff.files) if marked else ()
     pieces += [
         undone_piece(path, exists=listings[path].exists)
         for path in sorted(undone)
@@ -93,16 +94,10 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     return replace(agenda, pieces=pieces)
 
 
-def _sendable(file: FileDiff, request: Request) -> FileDiff:
+def _sendable(file: FileDiff) -> FileDiff:
     if file.deleted and CREDENTIALS.search(file.path):
         return replace(file, hunks=())
-    # After a move out of an ignored folder, the removed lines are still that folder's.
-    if not (file.old_path and request.settings.ignores(file.old_path)):
-        return file
-    hunks = (
-        replace(each, lines=tuple(line for line in each.lines if line.new)) for each in file.hunks
-    )
-    return replace(file, hunks=tuple(hunks))
+    return cells_only(file) if is_notebook(file.path) else file
 
 
 def _may_undo_a_fix(request: Request, files: Sequence[MarkedFile], listings: Listings) -> bool:

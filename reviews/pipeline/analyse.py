@@ -16,7 +16,8 @@ from reviews.pipeline.findings import Finding
 from reviews.pipeline.request import Request
 from reviews.pipeline.result import AnalyserRun, FileNote
 from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.selection import Selection, Skip
+from reviews.pipeline.selection import Selection
+from reviews.pipeline.unread import with_suspect_lines
 
 MODEL_WAITS_SECONDS = 2
 MAX_OF_A_KIND_ON_A_LINE = 10
@@ -39,18 +40,17 @@ class Checks:
     """The finished secret scan, and analysers that may still be running."""
 
     scan: SecretScan
-    secrets: tuple[Finding, ...]
     running: dict[str, Future[Analysis]]
 
     def early_findings(self) -> list[Finding]:
         """What is known in time for the prompt."""
         done, _ = wait(self.running.values(), timeout=MODEL_WAITS_SECONDS)
         ready = [run for run in self.running.values() if run in done and not run.exception()]
-        return [*self.secrets, *(finding for run in ready for finding in run.result().findings)]
+        return [*self.scan.findings, *(each for run in ready for each in run.result().findings)]
 
     def finish(self) -> tuple[list[Finding], tuple[AnalyserRun, ...]]:
-        findings = list(self.secrets)
-        runs = [AnalyserRun(name="secrets", findings=len(self.secrets))]
+        findings = list(self.scan.findings)
+        runs = [AnalyserRun(name="secrets", findings=len(findings))]
         for name, running in self.running.items():
             try:
                 analysis = running.result()
@@ -58,9 +58,13 @@ class Checks:
                 runs.append(AnalyserRun(name=name, error=self.scan.mask(str(error))))
                 continue
             findings += _thinned(analysis.findings)
-            unchecked = tuple(FileNote(path=path, reason=why) for path, why in analysis.unchecked)
+            unchecked, foreign = (
+                tuple(FileNote(path=path, reason=why) for path, why in notes)
+                for notes in (analysis.unchecked, analysis.foreign)
+            )
+            found = len(analysis.findings)
             runs.append(
-                AnalyserRun(name=name, findings=len(analysis.findings), unchecked=unchecked)
+                AnalyserRun(name=name, findings=found, unchecked=unchecked, foreign=foreign)
             )
         return findings, tuple(runs)
 
@@ -82,14 +86,10 @@ def start_checks(
     pool: Executor,
 ) -> Checks:
     change = request.change
-    selected = replace(change, diff=Diff(files=selection.files))
+    selected = replace(change, diff=Diff(files=(*selection.files, *selection.structural)))
     analysers = _analysers(request, rulebook)
     running = {name: pool.submit(run, selected) for name, run in analysers.items()}
-    # Lock files and generated code leak secrets too, so only these two kinds go unreported.
-    scan = scan_secrets(change)
-    unreported = selection.paths_skipped_as(Skip.IGNORED, Skip.VENDORED)
-    secrets = tuple(finding for finding in scan.findings if finding.file not in unreported)
-    return Checks(scan=scan, secrets=secrets, running=running)
+    return Checks(scan=scan_secrets(with_suspect_lines(change)), running=running)
 
 
 def masked(finding: Finding, mask: Callable[[str], str]) -> Finding:

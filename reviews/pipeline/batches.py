@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agnus.diffs import FileDiff
+from agnus.diffs import FileDiff, FileKind
 from reviews.pipeline.findings import Finding
 from reviews.pipeline.ground.enclosing import DECLARATION
 from reviews.pipeline.identity import Earlier
@@ -66,9 +66,13 @@ def undone_piece(path: str, *, exists: bool) -> Piece:
 
 
 def title_of(file: FileDiff) -> str:
-    if file.deleted or not file.old_path:
-        return f"{quoted(file.path)} ({'deleted' if file.deleted else 'new file'})"
-    note = f" (renamed from {quoted(file.old_path)})" if file.renamed else ""
+    if file.deleted:
+        return f"{quoted(file.path)} (deleted)"
+    note = "" if file.old_path else " (new file)"
+    if file.old_path and file.old_path != file.path:
+        note = f" ({'copied' if file.copied else 'renamed'} from {quoted(file.old_path)})"
+    note += " (a symbolic link, to this target)" * (file.kind is FileKind.SYMLINK)
+    note += " (its mode goes from {} to {})".format(*file.mode_change) if file.mode_change else ""
     return quoted(file.path) + note
 
 

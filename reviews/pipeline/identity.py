@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePosixPath
 
+from agnus.diffs.notebooks import is_notebook
 from reviews.pipeline.findings import Finding
 from reviews.pipeline.listing import Listing, Listings, first_line, normalised
 
@@ -23,13 +24,15 @@ def anchored(finding: Finding, listing: Listing) -> Finding:
     if not fits:
         # Replacement code was written for the whole range, and would be wrong for one line.
         last, finding = first, replace(finding, replacement=None)
+    if is_notebook(listing.path):  # it was written for the cell, and the file is JSON
+        finding = replace(finding, replacement=None)
     code = listing.code(first, last)
     equals = listing.lines_like(code)
     return replace(
         finding,
         file=listing.path,
         end_line=last if last > first else None,
-        inline=inline,
+        inline=inline and listing.takes_comments,
         code=code,
         occurrence=bisect_left(equals, first),
         twins=max(len(equals) - 1, 0),

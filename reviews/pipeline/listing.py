@@ -24,6 +24,7 @@ class Listing:
         self.path = path
         self.origin = origin(diff) if diff else path
         self.exists = diff is not None or text is not None
+        self.takes_comments = not (diff and diff.off_forge)
         hunks = diff.hunks if diff else ()
         self._hunk_of = {
             line.new: index for index, hunk in enumerate(hunks) for line in hunk.lines if line.new

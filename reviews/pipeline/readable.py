@@ -8,6 +8,7 @@ from functools import cache
 
 from agnus.compliance import tags_in
 from agnus.diffs import Change, Tree, split_lines
+from agnus.diffs.notebooks import cell_lines, is_notebook
 from agnus.errors import TryLater
 from agnus.vocabulary import DataTag
 from reviews.pipeline.request import Request
@@ -113,7 +114,8 @@ class ReadableCode:
         tags = tags_of_paths(self._request, [path]) | (found - {DataTag.PCI})
         if not self._could_carry(tags):
             raise Withheld
-        return OpenFile(lines=split_lines(text), tags=tags)
+        lines = split_lines(text)
+        return OpenFile(lines=cell_lines(lines) if is_notebook(path) else lines, tags=tags)
 
 
 def _text(tree: Tree, path: str) -> str | None:

@@ -1,20 +1,18 @@
 """Writing down what a review looked at, and with what."""
 
-from collections import Counter
 from dataclasses import replace
 
-from agnus.plurals import counted
 from reviews.pipeline.agenda import Agenda
 from reviews.pipeline.arbitrate.second_look import SecondLook
 from reviews.pipeline.ask.calls import Opinion
 from reviews.pipeline.ask.tools import Tools
+from reviews.pipeline.ledger import Ledger
 from reviews.pipeline.prompting import Briefing
 from reviews.pipeline.readable import ReadableCode
 from reviews.pipeline.recall import Recall
-from reviews.pipeline.result import AnalyserRun, ContextNote, FileNote, Receipt, Rename
+from reviews.pipeline.result import AnalyserRun, ContextNote, Receipt, Rename
 from reviews.pipeline.routing import Route
 from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.selection import Selection
 from reviews.pipeline.stopwatch import Stopwatch
 
 NO_TOOLS = "The endpoint does not support tools, so the model had one pass over prefetched context."
@@ -22,7 +20,7 @@ NO_TOOLS = "The endpoint does not support tools, so the model had one pass over 
 
 def write_receipt(
     route: Route,
-    selection: Selection,
+    ledger: Ledger,
     agenda: Agenda,
     briefing: Briefing | None,
     opinion: Opinion,
@@ -31,20 +29,14 @@ def write_receipt(
     rulebook: Rulebook,
     timed: Stopwatch,
 ) -> Receipt:
-    request, missed = route.request, opinion.missed
+    request = route.request
     gateway = request.gateway
     intended = gateway.endpoint.model if gateway.endpoint else "none that policy allows"
     snippets = briefing.snippets if briefing else []
-    reviewed = dict.fromkeys(file.path for file in agenda.files)
-    gaps = [f"{run.name} failed: {run.error}" for run in runs if run.error]
-    gaps += [
-        f"The model did not review {counted(count, 'file')}. {why}"
-        for why, count in Counter(missed.values()).items()
-    ]
     return Receipt(
-        files_covered=tuple(path for path in reviewed if path not in missed),
-        files_skipped=tuple(note for note in selection.skipped if note.path not in reviewed),
-        files_not_covered=tuple(FileNote(path=path, reason=why) for path, why in missed.items()),
+        files_covered=ledger.checked,
+        files_skipped=ledger.skipped,
+        files_not_covered=ledger.unchecked,
         files_unchanged=agenda.unchanged if gateway.configured else (),
         files_reformatted=agenda.reformatted,
         renames=tuple(
@@ -69,12 +61,13 @@ def write_receipt(
         output_tokens=opinion.usage.output_tokens,
         cost=opinion.usage.cost,
         rules=rulebook.used,
+        rules_not_checked=ledger.rules_unchecked,
         rule_problems=request.rule_problems,
         examples=tuple(example.id for example in briefing.examples) if briefing else (),
         embeddings=recall.note,
         threshold=request.settings.precision_threshold,
         calibrations=tuple(sorted({each.calibration for each in recall.estimates.values()})),
-        gaps=tuple(gaps) or ((request.model_ban,) if request.model_ban else ()),
+        gaps=ledger.gaps,
         seconds=timed.seconds,
     )
 

@@ -1,6 +1,8 @@
-"""Whether a file's change is only layout, or the order of its imports."""
+"""Whether a file's change is provably only layout. In any doubt, it is not."""
 
+import ast
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 
@@ -12,28 +14,28 @@ from rules.languages import grammar_of
 from rules.queries import parse
 
 _GRAMMARS = {"python", "javascript", "typescript", "tsx", "go", "java"}
-_IMPORTS = {"import_statement", "import_from_statement", "import_declaration"}
-# The tree's shape already says what these do.
-_LAYOUT = {"(", ")", ";", '"', "'", "\n", "line_continuation", "string_end"}
-_WRAPPERS = {"parenthesized_expression", "import_spec_list"}
-# Here a comma makes a tuple or a hole.
-_COMMA_MATTERS = {"subscript", "array", "array_pattern"}
-_TEXTS = {"string_content", "template_string", "interpreted_string_literal", "string_literal"}
+# Spacing counts inside these.
+_VERBATIM = re.compile(r"string|template|regex|comment|jsx_text|text_block|(rune|character)_lit")
+_CLOSERS = {")", "]", "}"}
 _WORD = re.compile(r"\w+")
+# A comment that a tool obeys means something by where it stands.
+_DIRECTIVE = re.compile(r"//go:|\+build|import \"C\"|@ts-|coding[:=]|^#!")
 
 
 def only_reformats(file: FileDiff, change: Change) -> bool:
     grammar = grammar_of(file.path)
-    if not (file.old_path and grammar in _GRAMMARS and _same_words(file)):
+    is_in_place = file.old_path == file.path and not file.mode_change
+    if not (is_in_place and grammar in _GRAMMARS and _same_words(file)):
         return False
-    before, after = change.before.read(file.old_path), change.after.read(file.path)
+    before, after = change.before.read(file.path), change.after.read(file.path)
     if before is None or after is None or too_large_to_parse(before) or too_large_to_parse(after):
         return False
-    try:
-        old, new = _meaning(parse(before, grammar)), _meaning(parse(after, grammar))
-    except RecursionError:
+    if any(_DIRECTIVE.search(line.text) for line in file.lines()):
         return False
-    return old == new and "ERROR" not in new
+    try:
+        return _meaning(before, grammar) == _meaning(after, grammar)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
 
 
 def _same_words(file: FileDiff) -> bool:
@@ -44,46 +46,36 @@ def _same_words(file: FileDiff) -> bool:
     return words[LineKind.ADDED] == words[LineKind.REMOVED]
 
 
-def _meaning(root: SgNode) -> list[str]:
-    """The tree as a list, with each unbroken run of imports sorted."""
-    meaning: list[str] = []
-    imports: list[str] = []
-    for statement in root.children():
-        if statement.kind() in _IMPORTS:
-            imports.append(_import(statement))
-        else:
-            meaning += [*sorted(imports), *_tokens(statement)]
-            imports = []
-    return meaning + sorted(imports)
+def _meaning(text: str, grammar: str) -> list[str]:
+    if grammar == "python":
+        with warnings.catch_warnings(action="ignore"):
+            return [ast.dump(ast.parse(text))]
+    return list(_tokens(parse(text, grammar)))
 
 
-def _import(statement: SgNode) -> str:
-    """What it imports, in any order, but each name with its own alias and source."""
-    lists = {"import_clause", "named_imports", "import_spec_list"}
-
-    def parts(node: SgNode) -> Iterator[str]:
-        for child in node.named_children():
-            yield from parts(child) if child.kind() in lists else [" ".join(_tokens(child))]
-
-    source = statement.field("module_name")
-    return f"{source.text() if source else ''} {sorted(parts(statement))}"
-
-
-def _tokens(node: SgNode, parent: str = "") -> Iterator[str]:
-    kind = node.kind()
-    if kind in _LAYOUT or (
-        kind == "," and (parent not in _COMMA_MATTERS or _is_spare(node, parent))
-    ):
-        return
-    if kind == "ERROR":
-        yield kind
-    elif node.is_leaf() or kind in _TEXTS:
-        yield node.text().replace("'", '"') if kind == "string_start" else node.text()
+def _tokens(node: SgNode) -> Iterator[str]:
+    """The tree's shape, and every character of it that is not layout."""
+    kind, text = node.kind(), node.text()
+    if kind == "ERROR" or (node.is_leaf() and not text and node.parent()):
+        raise SyntaxError(kind)
+    if kind == "string" and not re.search("['\"]", text[1:-1]):
+        yield f"'{text[1:-1]}'"
+    elif node.is_leaf() or _VERBATIM.search(kind):
+        yield text
     else:
-        inner = (token for child in node.children() for token in _tokens(child, kind))
-        yield from inner if kind in _WRAPPERS else (f"<{kind}", *inner, ">")
+        children = node.children()
+        if "".join(text.split()) != "".join("".join(each.text().split()) for each in children):
+            yield text  # the grammar keeps some of it out of the tree
+        yield f"<{kind}"
+        for child in children:
+            yield from () if _is_spare(child) else _tokens(child)
+        yield ">"
 
 
-def _is_spare(comma: SgNode, parent: str) -> bool:
-    previous = comma.prev()
-    return parent != "subscript" and previous is not None and previous.is_named()
+def _is_spare(node: SgNode) -> bool:
+    """A separator with nothing after it to separate, or a line break that the tree shows."""
+    kind, previous, following = node.kind(), node.prev(), node.next()
+    if kind == ",":
+        is_last = following is not None and following.kind() in _CLOSERS
+        return is_last and previous is not None and previous.is_named()
+    return kind == "\n" or (kind == ";" and previous is not None and following is None)

@@ -53,6 +53,7 @@ class Request:
     history: History = field(default_factory=History)
     standards: Sequence[Standard] = ()
     rule_problems: tuple[str, ...] = ()  # for the receipt
+    lost_rules: tuple[str, ...] = ()  # the files whose problems may hide a rule
     experience: Experience | None = None
     routing_weights: RoutingWeights = field(default_factory=dict)
     from_scratch: bool = False  # show the model the whole change, even what it has seen

@@ -13,12 +13,12 @@ class Resolver:
     def __init__(self, request: Request, opinion: Opinion, runs: Sequence[AnalyserRun]) -> None:
         self._request, self._opinion = request, opinion
         self._checks_ran = not any(run.error for run in runs)
-        self._unchecked = {note.path for run in runs for note in run.unchecked}
+        self._unchecked = {note.path for run in runs for note in (*run.unchecked, *run.foreign)}
 
     def is_over(self, earlier: Earlier) -> bool:
         """Whether an open finding that this review did not repeat is fixed."""
         finding = earlier.finding
-        if self._request.settings.ignores(finding.file):
+        if self._request.settings.ignores(finding.file) and finding.source is not Source.SCANNER:
             return True
         if finding.source is not Source.MODEL:
             # Checks run on the whole change each time, so their silence counts, if they ran.

@@ -1,11 +1,13 @@
 """What the pipeline returns. Reviews store it as JSON, so a new field needs a default."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from uuid import UUID
 
 from agnus.gateway import Attempt
-from agnus.plurals import counted
+from agnus.plurals import counted, some_of
 from agnus.vocabulary import DataTag
 from reviews.pipeline.classify import Classification
 from reviews.pipeline.coverage import Coverage
@@ -25,6 +27,20 @@ class FileNote:
     reason: str
 
 
+def named(notes: Iterable[FileNote], most: int = 10) -> list[tuple[str, str]]:
+    """Each reason, with the first few of its paths."""
+    paths = defaultdict(list)
+    for note in notes:
+        paths[note.reason].append(note.path)
+    return [(reason, some_of(alike, most)) for reason, alike in paths.items()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleNote:
+    id: str
+    reason: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rename:
     old_path: str
@@ -36,6 +52,7 @@ class AnalyserRun:
     name: str
     findings: int = 0
     unchecked: tuple[FileNote, ...] = ()
+    foreign: tuple[FileNote, ...] = ()  # named like its language, but in another
     error: str | None = None
 
 
@@ -63,6 +80,7 @@ class SecondOpinion:
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
+    base: str | None = None  # what `agnus review` compared with
     files_covered: tuple[str, ...] = ()
     files_skipped: tuple[FileNote, ...] = ()  # not meant to be reviewed
     files_not_covered: tuple[FileNote, ...] = ()  # meant to be, and left for the next review
@@ -88,6 +106,7 @@ class Receipt:
     output_tokens: int = 0
     cost: float = 0.0
     rules: tuple[RuleUse, ...] = ()  # checked by pattern, or put in the prompt
+    rules_not_checked: tuple[RuleNote, ...] = ()  # blocking ones in scope
     rule_problems: tuple[str, ...] = ()
     examples: tuple[UUID, ...] = ()  # accepted findings that were in the prompt
     embeddings: str | None = None  # their model, or why there were none; None if not needed

@@ -1,5 +1,6 @@
 """The pipeline: from a change to findings and a verdict."""
 
+from dataclasses import replace
 from itertools import chain
 
 from agnus.diffs import Diff
@@ -15,6 +16,7 @@ from reviews.pipeline.ask.calls import Opinion, ask_model
 from reviews.pipeline.ask.tools import Tools
 from reviews.pipeline.ground.briefing import brief
 from reviews.pipeline.ground.excerpts import Excerpts
+from reviews.pipeline.ledger import account
 from reviews.pipeline.listing import Listings
 from reviews.pipeline.readable import ReadableCode
 from reviews.pipeline.recall import Recall
@@ -23,7 +25,7 @@ from reviews.pipeline.request import Request
 from reviews.pipeline.resolving import Resolver
 from reviews.pipeline.result import Result
 from reviews.pipeline.routing import route_change
-from reviews.pipeline.rulebook import Rulebook
+from reviews.pipeline.rulebook import NO_ROOM, Rulebook
 from reviews.pipeline.selection import select_files
 from reviews.pipeline.silencing import with_silenced
 from reviews.pipeline.stopwatch import Stopwatch
@@ -42,6 +44,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     ):
         with timed("analyse"):
             selection = select_files(request.change, request.settings)
+            request = replace(request, change=selection.change)
             checks = start_checks(request, selection, rulebook, checkers)
             change = checks.scan.change
             listings = Listings(change, unmasked_base=request.change.before)
@@ -66,6 +69,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
                 )
         with timed("analyse"):
             checked, runs = checks.finish()
+            ledger = account(request, selection, agenda, opinion, runs, rulebook)
         with timed("arbitrate"):
             depth = 0 if opinion.lacked_tools else route.depth
             second_look = SecondLook(route.screen, code, excerpts, tools, depth)
@@ -76,17 +80,17 @@ def review_change(request: Request) -> tuple[Result, Diff]:
             arbitration = Arbitration(request, listings, recall, rulebook, places, second_look)
             found = [masked(finding, checks.scan.mask) for finding in (*checked, *opinion.findings)]
             arbitration.decide(found, agenda.earlier, Resolver(request, opinion, runs).is_over)
-    receipt = write_receipt(
-        route, selection, agenda, briefing, opinion, runs, recall, rulebook, timed
-    )
+    receipt = write_receipt(route, ledger, agenda, briefing, opinion, runs, recall, rulebook, timed)
     receipt = with_investigation(receipt, code, tools, second_look)
+    # A look without all blocking rules must not spare the next review its own.
+    has_seen_it = request.gateway.configured and NO_ROOM not in rulebook.unchecked.values()
     result = Result(
         findings=tuple(arbitration.open),
         suppressed=tuple(arbitration.suppressed),
         resolved=tuple(arbitration.resolved),
         overview=checks.scan.mask(opinion.overview) or request.history.overview,
         receipt=receipt,
-        coverage=agenda.coverage_after(opinion) if request.gateway.configured else agenda.seen,
+        coverage=agenda.coverage_after(opinion) if has_seen_it else agenda.seen,
         retry_after=opinion.retry_after or second_look.retry_after,
         digest=agenda.digest,
     )

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agnus.diffs import Change, FileDiff
-from agnus.diffs.sizes import too_large_after
 from reviews.analysers.analysis import Analysis
 from reviews.pipeline.findings import Finding, Reason, Source
-from rules.patterns import check_patterns, in_reach
-from rules.relevance import for_prompt
+from rules.patterns import check_patterns, in_reach, unchecked_patterns
+from rules.relevance import blocks, for_prompt
 from rules.values import RuleStatus, Standard
 
 MAX_SUGGESTION = 600  # characters of a rule's rationale
+NO_ROOM = "The blocking rules in scope take over half of the model's window. Narrow their scopes."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,7 @@ class Rulebook:
     def __init__(self, standards: Sequence[Standard]) -> None:
         self._standards = {standard.id: standard for standard in standards}
         self._used: list[Standard] = []
+        self.unchecked: dict[str, str] = {}  # blocking rules in scope, by id, and why
 
     @property
     def used(self) -> tuple[RuleUse, ...]:
@@ -48,17 +49,17 @@ class Rulebook:
             )
             for standard, path, match in check_patterns(patterns, change)
         )
-        unchecked = (
-            (file.path, reason)
-            for file in (change.diff.files if patterns else ())
-            if (reason := too_large_after(file, change))
-            and any(in_reach(each, [file]) for each in patterns)
-        )
-        return Analysis(findings=tuple(findings), unchecked=tuple(unchecked))
+        unchecked = {}
+        for standard, path, reason in unchecked_patterns(patterns, change):
+            unchecked[path] = reason
+            if blocks(standard):
+                self.unchecked[standard.id] = f"A pattern cannot read {path}: {reason}."
+        return Analysis(findings=tuple(findings), unchecked=tuple(unchecked.items()))
 
-    def for_prompt(self, files: Sequence[FileDiff], budget: int) -> list[Standard]:
-        chosen = for_prompt(self._standards.values(), files, budget)
+    def for_prompt(self, files: Sequence[FileDiff], budget: int, most: int) -> list[Standard]:
+        chosen, left_out = for_prompt(self._standards.values(), files, budget, most)
         self._used += chosen
+        self.unchecked |= dict.fromkeys((each.id for each in left_out), NO_ROOM)
         return chosen
 
     def as_cited(self, finding: Finding) -> Finding:

@@ -1,117 +1,134 @@
-"""Which files of a change are worth reviewing."""
+"""Sorting each changed file: to be reviewed, skipped, or impossible to check."""
 
-import re
-from dataclasses import dataclass
-from enum import StrEnum
-
-from pathspec import GitIgnoreSpec
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from agnus.config import ReviewSettings
-from agnus.config.patterns import is_path_pattern
-from agnus.diffs import Change, FileDiff, FileKind, split_lines
-from reviews.pipeline.result import FileNote
-
-
-class Skip(StrEnum):
-    IGNORED = "ignored by settings"
-    LOCK_FILE = "lock file"
-    VENDORED = "vendored"
-    GENERATED = "generated"
-    DELETED = "deleted"
-    NO_CONTENT = "no change to its content"
-
-
-_LOCK_FILES = """*.lock *.lockb *.lockfile package-lock.json npm-shrinkwrap.json pnpm-lock.yaml
-    go.sum go.work.sum packages.lock.json Package.resolved .terraform.lock.hcl pylock.toml"""
-_VENDORED = """vendor/ _vendor/ vendored/ third_party/ third-party/ node_modules/
-    bower_components/ site-packages/ .yarn/ Pods/"""
-_GENERATED = """*.min.js *.min.css *.js.map *.css.map *_pb2.py *_pb2.pyi *_pb2_grpc.py *.pb.go
-    *.pb.cc *.pb.h *.g.dart *.generated.* *.snap __generated__/ /dist/"""
-_BY_PATH = {
-    Skip.LOCK_FILE: GitIgnoreSpec.from_lines(_LOCK_FILES.split()),
-    Skip.VENDORED: GitIgnoreSpec.from_lines(_VENDORED.split()),
-    Skip.GENERATED: GitIgnoreSpec.from_lines(_GENERATED.split()),
-}
-_GENERATED_HEADER = re.compile(
-    r"^\W{1,8}(@generated\b|.{0,80}generated.{0,120}do not (edit|modify))",
-    re.IGNORECASE | re.MULTILINE,
+from agnus.diffs import (
+    MAX_DIFF_BYTES,
+    Change,
+    Diff,
+    FileDiff,
+    FileKind,
+    Hunk,
+    Line,
+    LineKind,
+    split_lines,
 )
-_HEADER_CHARACTERS = 500
+from agnus.diffs.notebooks import cells_only, is_laid_out, is_notebook
+from agnus.diffs.parsing import MAX_DIFF_FILES, MAX_DIFF_LINES
+from agnus.errors import TooLarge
+from reviews.pipeline.result import FileNote
+from reviews.pipeline.skips import Skip, Skips
+
+DECLARE_IT = "List it under `ignore`, or as generated in .gitattributes, if it needs no review."
+_TOO_LARGE = f"It takes the change past the limits of size. {DECLARE_IT}"
+_NOT_TEXT = f"It is named like code, but is not text. {DECLARE_IT}"
+_NOT_AT_HAND = "It comes from a place that is not reviewed, and its whole text is not at hand."
+_ODD_NOTEBOOK = "It is not a notebook as Jupyter saves one. Open it there, and save it again."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    files: tuple[FileDiff, ...]
+    change: Change  # with the lines of all files that are to be reviewed
+    files: tuple[FileDiff, ...]  # with lines to read
+    # Deleted, renamed, linked or made executable: a change that shows in no line of code.
+    structural: tuple[FileDiff, ...]
     skipped: tuple[FileNote, ...]
-    # Of the skipped: deleted, or only renamed. No check can read them, but a model is told.
-    gone: tuple[FileDiff, ...] = ()
-
-    def paths_skipped_as(self, *reasons: Skip) -> set[str]:
-        return {note.path for note in self.skipped if note.reason in reasons}
+    unchecked: tuple[FileNote, ...]
 
 
 def select_files(change: Change, settings: ReviewSettings) -> Selection:
-    attributes = split_lines(change.before.read(".gitattributes") or "")
-    declared = {
-        Skip.GENERATED: _with_attribute(attributes, "linguist-generated"),
-        Skip.VENDORED: _with_attribute(attributes, "linguist-vendored"),
-    }
-
-    def reason_to_skip(file: FileDiff) -> str | None:
-        if settings.ignores(file.path):
-            return Skip.IGNORED
-        if file.kind is not FileKind.TEXT:
-            return file.kind
-        for reason, paths in [*_BY_PATH.items(), *declared.items()]:
-            if paths.match_file(file.path):
-                return reason
-        if file.deleted or not file.hunks:
-            return Skip.DELETED if file.deleted else Skip.NO_CONTENT
-        return Skip.GENERATED if _stays_generated(file, change) else None
-
-    judged = [(file, reason_to_skip(file)) for file in change.diff.files]
+    skips, room = Skips(change, settings), _Room(change)
+    ends: dict[str, FileDiff] = {}
+    files, structural, skipped, unchecked = [], [], [], []
+    for listed in _with_departures(change, skips):
+        skip = skips.of_file(listed)
+        file = listed if skip else _with_its_past(room.loaded(listed), change, skips)
+        ends[file.path] = file
+        if not skip and (problem := _problem(file, change, skips)):
+            unchecked.append(FileNote(path=file.path, reason=problem))
+        elif skip := skip or _nothing_to_review(file):
+            skipped.append(FileNote(path=file.path, reason=str(skip)))
+        elif file.hunks and file.kind is FileKind.TEXT and not file.deleted:
+            files.append(file)
+        else:
+            structural.append(file)
     return Selection(
-        files=tuple(file for file, reason in judged if not reason),
-        skipped=tuple(FileNote(path=file.path, reason=str(why)) for file, why in judged if why),
-        gone=tuple(
-            file
-            for file, why in judged
-            if why is Skip.DELETED or (why is Skip.NO_CONTENT and _left_a_name(file, settings))
-        ),
+        change=replace(change, diff=Diff(files=tuple(ends.values()))),
+        files=tuple(files),
+        structural=tuple(structural),
+        skipped=tuple(skipped),
+        unchecked=tuple(unchecked),
     )
 
 
-def is_written_by_hand(path: str) -> bool:
-    """As far as its path tells."""
-    return not any(paths.match_file(path) for paths in _BY_PATH.values())
+class _Room:
+    """The limits of size, which count only what is reviewed."""
+
+    def __init__(self, change: Change) -> None:
+        self._bulk = change.bulk
+        self._bytes, self._lines, self._files = MAX_DIFF_BYTES, MAX_DIFF_LINES, MAX_DIFF_FILES
+
+    def loaded(self, file: FileDiff) -> FileDiff:
+        if not (self._bulk and file.unread) or file.off_forge:
+            return file
+        if file.deleted:  # its name says enough
+            return name_only(file)
+        with suppress(TooLarge):
+            if self._files and (size := self._bulk.size(file)) <= self._bytes:
+                whole = self._bulk.load(file)
+                if (lines := sum(len(hunk.lines) + 6 for hunk in whole.hunks)) <= self._lines:
+                    self._bytes, self._lines = self._bytes - size, self._lines - lines
+                    self._files -= 1
+                    return whole
+        return file
 
 
-def _left_a_name(file: FileDiff, settings: ReviewSettings) -> bool:
-    return file.renamed and not settings.ignores(file.old_path or "")
+def name_only(file: FileDiff) -> FileDiff:
+    # With blob ids it would read as a diff cut short.
+    return replace(file, hunks=(), old_blob=None, new_blob=None, unread=False)
 
 
-def _stays_generated(file: FileDiff, change: Change) -> bool:
-    """Only a header that the base has counts, or writing one would hide any code from review."""
-    if file.old_path != file.path or not _has_header(change.before.read(file.path)):
-        return False
-    return _has_header(change.after.read(file.path))
+def _with_departures(change: Change, skips: Skips) -> Iterator[FileDiff]:
+    """A move to a place that is skipped is, for the rest of the code, a deletion."""
+    listed = {file.path for file in change.diff.files}
+    for file in change.diff.files:
+        old = file.old_path or ""
+        if file.renamed and skips.of_path(file.path) and not (old in listed or skips.of_path(old)):
+            yield FileDiff(path=old, old_path=old, deleted=True, kind=file.kind)
+        yield file
 
 
-def _has_header(text: str | None) -> bool:
-    return bool(text and _GENERATED_HEADER.search(text[:_HEADER_CHARACTERS]))
+def _with_its_past(file: FileDiff, change: Change, skips: Skips) -> FileDiff:
+    """What comes from a place that is skipped was never reviewed, so all of it is new."""
+    if not _comes_from_a_skip(file, skips) or (text := change.after.read(file.path)) is None:
+        return file
+    numbered = enumerate(split_lines(text), 1)
+    lines = tuple(Line(kind=LineKind.ADDED, text=each, old=None, new=n) for n, each in numbered)
+    hunks = (Hunk(old_start=0, new_start=1, lines=lines),) if lines else ()
+    return FileDiff(path=file.path, old_path=None, hunks=hunks, off_forge=True)
 
 
-def _with_attribute(lines: list[str], attribute: str) -> GitIgnoreSpec:
-    signs = {
-        attribute: "",
-        f"{attribute}=true": "",
-        f"-{attribute}": "!",
-        f"{attribute}=false": "!",
-    }
-    patterns = [
-        signs[word] + words[0]
-        for words in map(str.split, lines)
-        for word in words[1:]
-        if word in signs and is_path_pattern(words[0])
-    ]
-    return GitIgnoreSpec.from_lines(patterns)
+def _comes_from_a_skip(file: FileDiff, skips: Skips) -> bool:
+    return bool(file.old_path and file.old_path != file.path and skips.of_path(file.old_path))
+
+
+def _problem(file: FileDiff, change: Change, skips: Skips) -> str | None:
+    if file.unread:
+        return _TOO_LARGE
+    if file.kind is FileKind.BINARY:
+        return _NOT_TEXT
+    if _comes_from_a_skip(file, skips):
+        return _NOT_AT_HAND
+    text = change.after.read(file.path) if is_notebook(file.path) and file.hunks else None
+    return _ODD_NOTEBOOK if text and not is_laid_out(text) else None
+
+
+def _nothing_to_review(file: FileDiff) -> Skip | None:
+    if file.deleted or file.renamed or file.mode_change or file.kind is not FileKind.TEXT:
+        return None
+    if not file.hunks and not file.copied:
+        return Skip.NO_CONTENT
+    return Skip.ONLY_OUTPUTS if is_notebook(file.path) and not cells_only(file).hunks else None

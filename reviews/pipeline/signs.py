@@ -17,6 +17,11 @@ PROSE_PATH = re.compile(
     r"|(^|/)(LICENSE|AUTHORS|CHANGES|CHANGELOG|NOTICE|README)(\.txt)?$",
     re.IGNORECASE,
 )
+# Likely not written by hand. That is enough to rank or index a file by, and not to skip it.
+NOT_BY_HAND = re.compile(
+    r"(^|/)(_?vendor(ed)?|third[_-]party|node_modules|bower_components|site-packages|Pods|dist"
+    r"|\.yarn|__generated__)/|(\.lock|-lock\.\w+|\.sum|\.map|\.snap)$|\.(min|pb|generated)\.|_pb2"
+)
 TEST_PATH = _path_part("tests? specs? testdata fixtures")
 SECURITY_PATH = _path_part(
     "auth[nz]? authentication oauth security crypto login permissions? workflows"

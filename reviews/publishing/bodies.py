@@ -8,7 +8,7 @@ from agnus.text_templates import text_templates
 from reviews.learning import FeedbackLinks
 from reviews.models import Loop, Review, StoredFinding
 from reviews.pipeline.findings import by_importance
-from reviews.pipeline.result import Result
+from reviews.pipeline.result import Result, named
 from reviews.publishing import markdown
 
 SUMMARY = "summary"
@@ -91,6 +91,7 @@ def summary_body(
             fixing=loop and loop.state,
             links=links,
             line_url=line_url,
+            named=named,
             limit=limit,
         )
         for limit in LIST_LENGTHS

@@ -73,6 +73,11 @@ def test_a_bad_request_names_its_cause_and_queues_nothing(api, repository, body,
     assert not Job.objects.exists()
 
 
+def test_an_empty_diff_is_refused(api, repository):
+    answer = api().post(URL, {"repository": repository.name, "diff": ""})
+    assert (answer.status_code, "The diff is empty" in answer.json()["detail"]) == (400, True)
+
+
 def test_an_oversized_diff_is_refused(api, repository):
     answer = api().post(URL, {"repository": repository.name, "diff": "+" * (20 * 2**20 + 1)})
     assert answer.status_code == 413

@@ -84,5 +84,7 @@ def test_the_prompt_gets_the_most_relevant_rules_that_fit():
     best, severe = standard("Audit refunds of invoices"), standard("Be safe", severity="error")
     unfit = [standard(**PRINT), standard("Refund", scope=["web/"]), standard("A", status="draft")]
     rules = [*unfit, *(standard(f"Filler {n}") for n in range(5000)), severe, best]
-    assert for_prompt(rules, files, prompt_size(best) + prompt_size(severe)) == [best, severe]
-    assert for_prompt(unfit, files, 10_000) == []
+    room = prompt_size(best) + prompt_size(severe)
+    assert for_prompt(rules, files, room, room) == ([severe, best], [])
+    assert for_prompt(rules, files, 0, 0) == ([], [severe])
+    assert for_prompt(unfit, files, 10_000, 10_000) == ([], [])

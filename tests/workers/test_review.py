@@ -90,7 +90,7 @@ def test_a_reader_that_stops_early_leaves_the_verdict(review):
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "w") as pipe:
-        assert review("--diff", "-", input="", stdout=pipe).returncode == 0
+        assert review(stdout=pipe).returncode == 0
 
 
 def test_a_terminal_need_not_speak_utf8(review, checkout):

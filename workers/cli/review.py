@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated
 
@@ -39,12 +40,14 @@ def review(
 
     with local_change(base, diff) as found:
         local = found.described(title, description)
-        if setting("AGNUS_URL"):
+        if setting("AGNUS_URL") and local.change.diff.files:
             from workers.client import Client
 
             report = Client().review(local, repository)
         else:
             report = review_locally(local)
+    if report.receipt:
+        report.receipt = replace(report.receipt, base=local.base_name)
     try:
         print(FORMATS[output](report), flush=True)
     except BrokenPipeError:

@@ -11,6 +11,7 @@ from agnus.git.remote import Remote
 from agnus.git.worktree import Worktree
 from reviews.analysers.secrets import scan_secrets
 from reviews.pipeline.findings import Finding
+from reviews.pipeline.unread import with_suspect_lines
 
 _USERS_OWN = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH")
 _UNPUSHED = ("HEAD", "--not", "--remotes=origin")
@@ -44,12 +45,12 @@ class Branch:
     def unpushed_secrets(self) -> Iterator[Finding]:
         """In the working tree, and in each commit: one that a later fix removed is still there."""
         with self._worktree.change(self.sha) as change:
-            yield from scan_secrets(change).findings
+            yield from scan_secrets(with_suspect_lines(change)).findings
         for row in self._git.text("rev-list", "--no-merges", "--parents", *_UNPUSHED).splitlines():
             commit, _, parent = row.partition(" ")
             parent = parent or self._git.text("hash-object", "-t", "tree", "--stdin")
             with open_change(self._git, parent, commit) as change:
-                yield from scan_secrets(change).findings
+                yield from scan_secrets(with_suspect_lines(change)).findings
 
     def commit(self, base: str, default: str) -> str:
         """Returns the branch that holds the work: a new one, in place of either of these."""

@@ -15,8 +15,6 @@ from agnus.text_templates import text_templates
 from reviews.analysers.secrets import mask_secrets
 from reviews.loop.controller import LoopState
 from reviews.pipeline.findings import Finding, Source
-from reviews.pipeline.result import Receipt
-from reviews.pipeline.selection import Skip
 from reviews.publishing import markdown
 from workers.fixing.branch import Branch
 from workers.fixing.loop import LocalLoop
@@ -50,7 +48,7 @@ def open_pull_request(
     branch, state = Branch(worktree), loop.state
     credentials, name = _destination(branch, forge_kind)
     try:
-        _refuse_secrets(branch, state, loop.latest.receipt)
+        _refuse_secrets(branch, state)
         with closing(open_forge(credentials)) as forge:
             default = forge.repository(name).default_branch
             base = branch.on_origin(base_ref) or default
@@ -84,13 +82,12 @@ def _destination(branch: Branch, kind: ForgeKind | None) -> tuple[Credentials, s
     return Credentials(kind=kind, base_url=base_url, owner=name.split("/")[0], token=token), name
 
 
-def _refuse_secrets(branch: Branch, state: LoopState, receipt: Receipt) -> None:
+def _refuse_secrets(branch: Branch, state: LoopState) -> None:
     for each in (*state.blockers, *state.advice):
         if each.finding.source is Source.SCANNER:
             raise BadInput(f"Nothing was pushed, as {each.finding.place} holds a secret.")
     # A review sees only the sum of the commits, and a push sends each of them.
-    exempt = {n.path for n in receipt.files_skipped if n.reason in (Skip.IGNORED, Skip.VENDORED)}
-    if finding := next((f for f in branch.unpushed_secrets() if f.file not in exempt), None):
+    if finding := next(branch.unpushed_secrets(), None):
         raise BadInput(
             f"Nothing was pushed, as {finding.place} holds a secret in an earlier commit, "
             "or in an edit that was not reviewed."

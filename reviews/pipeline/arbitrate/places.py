@@ -52,7 +52,8 @@ class Places:
             return Placed(finding=finding, doubt=_NO_QUOTE)
         listing = self._listings[path]
         finding = anchored(at_its_quote(finding, listing), listing)
-        return Placed(finding=finding if finding.inline else self._at_its_cause(finding))
+        is_changed = listing.shows(finding.line, finding.line)
+        return Placed(finding=finding if is_changed else self._at_its_cause(finding))
 
     def _at(self, finding: Finding, path: str, line: int) -> Finding:
         diff = self._listings.diffs.get(path)

@@ -32,6 +32,7 @@ class Opinion:
     overview: str = ""
     rechecked: set[UUID] = field(default_factory=set)  # open blockers that it looked at
     fixed: set[UUID] = field(default_factory=set)  # those that it calls fixed
+    read: set[str] = field(default_factory=set)  # paths of which it answered on some part
     missed: dict[str, str] = field(default_factory=dict)  # path: why it did not see all of it
     usage: Usage = field(default_factory=Usage)
     model: str | None = None  # the one that answered first
@@ -42,6 +43,7 @@ class Opinion:
 
     def add(self, batch: Batch, answer: Answer[Reply]) -> None:
         self.findings += answer.value.findings
+        self.read.update(piece.path for piece in batch if not piece.blocker)
         self.model, self.endpoint = self.model or answer.model, self.endpoint or answer.endpoint
         self.lacked_tools |= answer.lacked_tools
         self.overview = self.overview or answer.value.summary

@@ -19,7 +19,6 @@ from reviews.pipeline.batches import NUMBER_WIDTH, quoted
 from reviews.pipeline.prompting import PROMPTS
 from reviews.pipeline.readable import ReadableCode, Side, Unreadable, Withheld
 from reviews.pipeline.result import Lookup
-from reviews.pipeline.selection import is_written_by_hand
 
 MAX_CALLS_IN_A_TURN = 12
 MAX_LINES_READ = 400
@@ -190,7 +189,7 @@ class Tools:
         def distance(path: str) -> tuple[bool, bool, bool, int]:
             shared = sum(folder in near for folder in PurePosixPath(path).parents)
             is_prose, is_test = signs.PROSE_PATH.search(path), signs.TEST_PATH.search(path)
-            return not is_written_by_hand(path), bool(is_prose), bool(is_test), -shared
+            return bool(signs.NOT_BY_HAND.search(path)), bool(is_prose), bool(is_test), -shared
 
         return sorted(self._code.paths(), key=distance)
 

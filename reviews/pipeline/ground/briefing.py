@@ -15,7 +15,8 @@ from reviews.pipeline.recall import Recall
 from reviews.pipeline.routing import Route
 from reviews.pipeline.rulebook import Rulebook
 from reviews.pipeline.screening import ROW_PREFIX, Screen, size_of
-from reviews.pipeline.selection import Selection, Skip
+from reviews.pipeline.selection import Selection
+from reviews.pipeline.skips import Skip
 from rules.relevance import prompt_size
 
 CHARACTERS_PER_TOKEN = 4
@@ -41,9 +42,12 @@ def brief(
     request, screen = route.request, route.screen
     context = request.settings.context
     # The diff always has at least half of the window.
-    room = min(context.max_tokens * CHARACTERS_PER_TOKEN, request.gateway.prompt_budget // 2)
-    rules = rulebook.for_prompt(agenda.files, int(room * RULES_SHARE))
-    room -= sum(map(prompt_size, rules))
+    half = request.gateway.prompt_budget // 2
+    room = min(context.max_tokens * CHARACTERS_PER_TOKEN, half)
+    rules = rulebook.for_prompt(agenda.files, int(room * RULES_SHARE), half)
+    # Blocking rules past their share come on top, as far as the window has room.
+    taken = sum(map(prompt_size, rules))
+    room = min(room - min(taken, int(room * RULES_SHARE)), half - taken)
     checked = [each for each in checks.early_findings() if not rulebook.objection(each)]
     standing = [old.finding for old in agenda.earlier if old.intact]
     minimal = Briefing(

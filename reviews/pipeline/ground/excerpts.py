@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from agnus.diffs import FileDiff, Hunk, Line, LineKind
+from agnus.diffs.notebooks import is_notebook
 from reviews.pipeline import signs
 from reviews.pipeline.batches import Piece, diff_piece
 from reviews.pipeline.context import CodeGraph
@@ -35,6 +36,7 @@ class Excerpts:
             not (shown and is_edit)
             or self._code.changed_only
             or signs.PROSE_PATH.search(shown.path)
+            or is_notebook(shown.path)
         ):
             return piece
         lines = self._lines(shown.path)

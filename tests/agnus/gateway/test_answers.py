@@ -58,10 +58,10 @@ def test_a_low_token_count_alone_is_not_truncation(model, ask, tokens, character
     assert ask("x" * characters).value == "Whole."
 
 
-@pytest.mark.parametrize("tokens", [2048, 2050, 4096, 8191])
+@pytest.mark.parametrize("tokens", [2048, 2050, 4096, 8191, 12_290, 32_002])
 def test_a_silently_truncated_prompt_is_too_long(model, failure, tokens):
     model.script(Completion(review(), prompt_tokens=tokens))
-    failed = failure("x = 1\n" * 10_000)
+    failed = failure("x = 1\n" * 40_000)
     assert (failed.too_long, failed.usage.calls) == (True, 1)
 
 

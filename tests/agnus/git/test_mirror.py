@@ -114,7 +114,7 @@ def test_unrelated_histories_are_bad_input(repository, mirror, push):
 
 
 def test_an_oversized_diff_is_refused(monkeypatch, mirror, push):
-    monkeypatch.setattr("agnus.git.changes.MAX_DIFF_BYTES", 1000)
+    monkeypatch.setattr("agnus.git.changes.MAX_BULK_BYTES", 1000)
     with pytest.raises(TooLarge), mirror.change(*push({"a.py": "x\n" * 100_000})):
         pass
 

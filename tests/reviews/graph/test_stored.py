@@ -166,7 +166,8 @@ def test_only_masked_text_of_allowed_files_is_embedded(project, configure, model
     paths = ["vendor/a.py", "private/a.py", "a_pb2.py", "clinic/a.py"]
     files = {path: f"{hidden}# {path}\n" for path in paths} | {
         ".agnus.yml": "ignore: [private/]\ndata_tags: {phi: [clinic/]}\n",
-        "made.py": f"# @generated\n{hidden}",
+        ".gitattributes": "made.py linguist-generated",
+        "made.py": hidden,
         "login.py": f"def login():\n    token = '{token}'\n{BODY}",
     }
     configure(compliance={"hipaa": {"baa_required": True}})

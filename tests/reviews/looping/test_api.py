@@ -162,17 +162,23 @@ def test_leaving_out_a_rule_file_is_no_way_to_pass(start):
 @pytest.mark.parametrize(
     ("fix", "status"),
     [
-        (diff_between({}, {"vendor/a.py": "print(missing)\n"}), "escalated"),
-        (NOW_BINARY, "escalated"),
-        (diff_between({}, {"a.py": "print(1)\n", "vendor/b.py": "b = 1\n"}), "passed"),
+        (diff_between({}, {"a.min.js": "print(missing);" * 99}), "escalated"),
+        (diff_between({}, {"a.py": "print(1)\n", "b.min.js": "f();" * 999}), "passed"),
         (diff_between({}, {"b.py": "print(1)\n"}), "passed"),
     ],
-    ids=["vendored", "binary", "fixed beside a new library", "replaced"],
+    ids=["minified", "fixed beside a new library", "replaced"],
 )
 def test_a_blocker_that_is_put_out_of_sight_is_not_fixed(start, fix, status):
-    library = {"vendor/old.py": "old = 1\n"}
+    library = {"old.min.js": "g();" * 999}
     loop = start(diff_between({}, library | {"a.py": "print(missing)\n"}))
     loop.reviewed()
     loop.send(fix + diff_between({}, library))
     last = loop.reviewed()
     assert (last["status"], len(last["silenced"])) == (status, status == "escalated")
+
+
+def test_a_fix_that_makes_code_unreadable_does_not_pass(start):
+    loop = start(diff_between({}, {"a.py": "print(missing)\n"}))
+    loop.reviewed()
+    loop.send(NOW_BINARY)
+    assert loop.reviewed()["status"] == "escalated"

@@ -90,7 +90,7 @@ def test_a_persons_pull_request_has_no_loop_and_takes_six_calls(agent, github):
 def test_a_hidden_blocker_fails_the_status_until_someone_asks_again(agent, github, model):
     pull = agent.reviewed_pull()
     model.reply(fixed=["B1"])
-    for files in ({"app.py": app(line_2="line_1 / 0") + "\0"}, {"other.py": "x = 1\n"}):
+    for files in ({"app.py": app(), "app.min.js": "f(1 / 0);" * 99}, {"other.py": "x = 1\n"}):
         pull.push(files)
         agent.work()
         assert (agent.outcomes[-1], pull.state()) == ("pass", "failure")

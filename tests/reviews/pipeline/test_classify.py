@@ -73,20 +73,15 @@ def test_the_operator_can_lower_a_minimum_or_fix_the_tier():
     ("path", "before", "after"),
     [
         ("a.py", "f(a,b, 'x')\n", 'f(\n    a,\n    b,\n    "x",\n)\n'),
-        (
-            "a.py",
-            "import sys\nimport os\nfrom a import c, b\n",
-            "import os\nimport sys\n\nfrom a import b, c\n",
-        ),
         ("a.py", "x = a + \\\n    b\n", "x = (\n    a + b\n)\n"),
         (
             "a.ts",
-            "import {b, a} from 'm'\nlet x = [1,2]\n",
+            "import {a, b} from 'm'\nlet x = [1,2]\n",
             'import { a, b } from "m";\nlet x = [\n  1,\n  2,\n];\n',
         ),
         (
             "a.go",
-            'package a\nimport (\n"os"\n"fmt"\n)\n',
+            'package a\nimport (\n"fmt"\n"os"\n)\n',
             'package a\n\nimport (\n\t"fmt"\n\t"os"\n)\n',
         ),
         (
@@ -116,6 +111,16 @@ def test_reformatting_needs_no_model(reviewer, model, path, before, after):
         ("a.js", "function f() { return a }\n", "function f() { return\na }\n"),
         ("a.js", "import a from 'm'\n", "import {a} from 'm'\n"),
         ("a.js", "if (a) f()\n", "if (a); f()\n"),
+        ("a.py", "f'{day:%Y-%m-%d}'\n", "f'{day:%Y-%d-%m}'\n"),
+        ("a.py", "f'{n: >5}'\n", "f'{n:>5}'\n"),
+        ("a.py", "(a,) = f()\n", "(a) = f()\n"),
+        ("a.py", "import a\nimport b\n", "import b\nimport a\n"),
+        ("a.js", "import 'env'\nimport d from 'db'\n", "import d from 'db'\nimport 'env'\n"),
+        ("a.js", "f((a?.b).c)\n", "f(a?.b.c)\n"),
+        ("a.js", "f(`a ${b}`)\n", "f(`a${b}`)\n"),
+        ("a.js", "f([a,,])\n", "f([a,])\n"),
+        ("a.jsx", "f(<b>{a} {b}</b>)\n", "f(<b>{a}{b}</b>)\n"),
+        ("a.go", "//go:build a\n\npackage a\n", "//go:build a\npackage a\n"),
         ("a.yml", "a:\n  b: 1\n", "a:\nb: 1\n"),
     ],
 )

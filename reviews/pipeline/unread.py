@@ -1,0 +1,29 @@
+"""The secret scan reads all text, also what was too large to hold."""
+
+from dataclasses import replace
+from itertools import islice
+
+from agnus.diffs import Change, Diff, FileDiff, Hunk, TextTree
+from reviews.analysers.secrets import scan_secrets
+
+MAX_SUSPECT_STRETCHES = 20  # of one file; that is enough to fail it
+
+
+def with_suspect_lines(change: Change) -> Change:
+    """Each unread file is cut down to the stretches that hold a secret, or left out."""
+    if not any(file.unread for file in change.diff.files):
+        return change
+    files = (_cut_down(file, change) if file.unread else file for file in change.diff.files)
+    return replace(change, diff=Diff(files=tuple(filter(None, files))), bulk=None)
+
+
+def _cut_down(file: FileDiff, change: Change) -> FileDiff | None:
+    file, nothing = replace(file, unread=False, old_blob=None, new_blob=None), TextTree({})
+
+    def is_suspect(hunk: Hunk) -> bool:
+        diff = Diff(files=(replace(file, hunks=(hunk,)),))
+        return bool(scan_secrets(Change(diff=diff, before=nothing, after=nothing)).findings)
+
+    added = change.bulk.added(file) if change.bulk else ()
+    hunks = tuple(islice(filter(is_suspect, added), MAX_SUSPECT_STRETCHES))
+    return replace(file, hunks=hunks, off_forge=True) if hunks else None
