@@ -81,7 +81,8 @@ def local_change(ref: str | None, diff: BinaryIO | None) -> Iterator[LocalChange
             with open_diff(spool) as (parsed, bulk):
                 if not parsed.files:
                     raise BadInput(EMPTY_DIFF)
-                with _diff_change(parsed, worktree) as local:
+                # Whole files are worked out from hunks, the base's settings among them.
+                with _diff_change(bulk.with_small_files() if bulk else parsed, worktree) as local:
                     yield replace(local, change=replace(local.change, bulk=bulk))
     elif worktree:
         with _branch_change(worktree, ref) as local:

@@ -29,7 +29,11 @@ def split_for_service(local: LocalChange) -> tuple[dict[str, object], LocalChang
     ):
         raise TooLarge(f"{min(huge)} takes the change past the limits of size.")
     ignored = {note.path for note in selection.skipped if note.reason == Skip.IGNORED}
-    kept = {f.path: f for f in change.diff.files if f.path in ignored or f.unread}
+    kept = {
+        file.path: file
+        for file in change.diff.files
+        if file.path in ignored or file.unread or settings.ignores(file.old_path or file.path)
+    }
     sent = (name_only(file) if file.path in kept else file for file in change.diff.files)
     vault = load_vault(local.base, settings.rules.paths)
     folders = {folder for file in change.diff.files for folder in PurePosixPath(file.path).parents}

@@ -16,9 +16,10 @@ from agnus.errors import TooLarge
 
 MAX_BULK_BYTES = 500 * 2**20
 MAX_BULK_FILES = 100_000
+SMALL_FILE_BYTES = 900_000  # which cannot pass the limit of lines
 LINES_AT_ONCE = 200
 
-_FILE_START = re.compile(rb"\ndiff --git ")
+_HEADER = b"diff --git "
 _LINE = re.compile(rb"([^\n]*)\n?")
 _ANY_HUNK = "\n@@ -1 +1 @@\n-\n+\n"
 
@@ -26,7 +27,10 @@ _ANY_HUNK = "\n@@ -1 +1 @@\n-\n+\n"
 class Bulk:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
-        starts = [0, *(found.start() + 1 for found in _FILE_START.finditer(data)), len(data)]
+        starts = [0] * (data[: len(_HEADER)] == _HEADER)  # else a commit's message comes first
+        starts += [*(found.start() + 1 for found in re.finditer(b"\n" + _HEADER, data)), len(data)]
+        if len(starts) == 1:
+            raise TooLarge("The diff is over the limits of size. Make it with `git diff`.")
         if len(starts) > MAX_BULK_FILES + 1:
             raise TooLarge(f"The diff has more than {MAX_BULK_FILES:,} files.")
         self._spans: dict[str, tuple[int, int]] = {}
@@ -49,6 +53,14 @@ class Bulk:
         start, end = self._spans[file.path]
         (whole,) = parse_diff(decode(self._data[start:end])).files
         return whole
+
+    def with_small_files(self) -> Diff:
+        """Settings first, then the smallest, while they take no more than half of the limit."""
+        loaded, room = {}, MAX_DIFF_BYTES // 2
+        for file in sorted(self.outline.files, key=lambda f: (f.path[0] != ".", self.size(f))):
+            if file.unread and self.size(file) <= min(room, SMALL_FILE_BYTES):
+                loaded[file.path], room = self.load(file), room - self.size(file)
+        return Diff(files=tuple(loaded.get(file.path, file) for file in self.outline.files))
 
     def added(self, file: FileDiff) -> Iterator[Hunk]:
         """The file's added lines, a few at a time."""
@@ -80,8 +92,6 @@ def open_diff(spool: IO[bytes]) -> Iterator[tuple[Diff, Bulk | None]]:
     if diff is not None:
         yield diff, None
         return
-    if not start.startswith(b"diff --git "):
-        raise TooLarge("The diff is over the limits of size. Make it with `git diff`.")
     with mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ) as data:
         bulk = Bulk(data)
         yield bulk.outline, bulk

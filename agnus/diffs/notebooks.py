@@ -1,6 +1,7 @@
 """A Jupyter notebook as the source of its cells. Lines keep their numbers, for comments."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,8 +40,11 @@ def cells_only(file: FileDiff) -> FileDiff:
     return replace(file, hunks=tuple(changed))
 
 
-def is_laid_out(text: str) -> bool:
+def is_laid_out(file: FileDiff, text: str | None) -> bool:
     """Whether the lines that are taken for source hold all of the notebook's source."""
+    if text is None:  # with a wider indentation, source would lie deeper than it is looked for
+        depths = [len(line.text) - len(line.text.lstrip(" ")) for line in file.lines()]
+        return math.gcd(*depths) <= 2 or max(depths) <= 8
     try:
         wanted = _cells(json.loads(text))
     except (ValueError, RecursionError, LookupError, TypeError):

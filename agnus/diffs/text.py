@@ -4,6 +4,9 @@ import codecs
 import re
 
 BOM = "\ufeff"
+_WIDE_RUN = re.compile("(?:\0[ -~]){8}")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1a\ufffd]")
+_STRAY_NULS = 2
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -14,7 +17,14 @@ def decode(data: bytes) -> str:
 def decode_file(data: bytes) -> str:
     """A whole file, which PowerShell and Notepad may have saved as UTF-16."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    # PowerShell's `>>` appends UTF-16 to any file, with no mark. Less its NULs, it can be read.
+    return text.replace("\0", "") if _WIDE_RUN.search(text) else text
+
+
+def is_text(decoded: str) -> bool:
+    odd = len(_NOT_TEXT.findall(decoded)) - min(decoded.count("\0"), _STRAY_NULS)
+    return odd <= len(decoded) // 100
 
 
 def storable(text: str) -> str:

@@ -1,6 +1,5 @@
 """The change between two of git's trees."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from agnus.diffs import MAX_DIFF_BYTES, Change, Diff, FileDiff, FileKind, decode, parse_diff
 from agnus.diffs.bulk import MAX_BULK_BYTES, open_diff
-from agnus.diffs.text import decode_file, storable
+from agnus.diffs.text import decode_file, is_text, storable
 from agnus.errors import TooLarge
 from agnus.git.objects import ObjectReader, object_id
 from agnus.git.process import Git
@@ -18,8 +17,6 @@ from agnus.git.trees import GitTree
 _PLAIN = "--unified=3 --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/"
 _DIFF = f"diff-tree -r --patch --find-renames -l2000 --full-index --ignore-submodules=none {_PLAIN}"
 _SAMPLE = 8000  # bytes, as for git
-_STRAY_NULS = 2
-_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1a\ufffd]")
 
 
 @contextmanager
@@ -41,10 +38,10 @@ def _as_text(file: FileDiff, objects: ObjectReader) -> FileDiff:
     """Git calls a file binary for one NUL on either side, and so all text in UTF-16."""
     if file.kind is not FileKind.BINARY or not file.new_blob:
         return file
-    if not _is_text(objects.start_of(file.new_blob, _SAMPLE)):
+    if not is_text(decode_file(objects.start_of(file.new_blob, _SAMPLE))):
         return file
     file = replace(file, kind=FileKind.TEXT, off_forge=True)
-    was_text = file.old_blob and _is_text(objects.start_of(file.old_blob, _SAMPLE))
+    was_text = file.old_blob and is_text(decode_file(objects.start_of(file.old_blob, _SAMPLE)))
     blobs = {"old": file.old_blob if was_text else None, "new": file.new_blob}
     try:
         with tempfile.TemporaryDirectory(prefix="agnus-text-") as folder:
@@ -58,9 +55,3 @@ def _as_text(file: FileDiff, objects: ObjectReader) -> FileDiff:
     except TooLarge:
         return replace(file, unread=True)
     return replace(file, hunks=hunks, old_blob=None, new_blob=None)
-
-
-def _is_text(sample: bytes) -> bool:
-    text = decode_file(sample)
-    odd = len(_NOT_TEXT.findall(text)) - min(text.count("\0"), _STRAY_NULS)
-    return odd <= len(text) // 100

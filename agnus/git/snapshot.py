@@ -14,6 +14,10 @@ from agnus.git.process import Git
 
 _SETTINGS = {"core.splitIndex": "false", "core.safecrlf": "false", "core.untrackedCache": "false"}
 _FILTER_OFF = {"clean": "", "smudge": "", "process": "", "required": "false"}
+_RUNS_NOTHING = (
+    "Agnus runs nothing at a change's word, so review it as a diff: "
+    "`git diff BASE | agnus review --diff -`."
+)
 _FILTER_COMMAND = re.compile(r"filter\.(.+)\.(clean|smudge|process)\n([^\0]+)")
 
 
@@ -75,10 +79,7 @@ def _filters_off(git: Git, base: str | None) -> dict[str, str]:
     files = (Path(os.path.normpath(git.folder / word)) for word in words)
     scripts = [str(f) for f in files if f.is_relative_to(git.folder) and f.is_file()]
     if scripts and (edited := inert.text("diff", "--name-only", base, "--", *scripts)):
-        raise BadInput(
-            f"The change edits {edited.split()[0]}, which git runs as a filter, and Agnus runs no "
-            "code of a change. Review it as a diff: `git diff BASE | agnus review --diff -`."
-        )
+        raise BadInput(f"The change edits {edited.split()[0]}, a git filter. {_RUNS_NOTHING}")
 
     def is_named(driver: str, where: str) -> bool:
         search = "grep", "--quiet", "--fixed-strings", "-e", f"filter={driver}"
@@ -86,7 +87,10 @@ def _filters_off(git: Git, base: str | None) -> dict[str, str]:
 
     # One that works both ways has run already, when the change was checked out.
     one_way = drivers - {driver for driver, step, _ in commands if step != "clean"}
-    return _off({d for d in one_way if is_named(d, "--untracked") and not is_named(d, base)})
+    new = {name for name in one_way if is_named(name, "--untracked") and not is_named(name, base)}
+    if in_use := next((name for name in sorted(new) if is_named(name, "--cached")), None):
+        raise BadInput(f"The change starts to use the filter {in_use}. {_RUNS_NOTHING}")
+    return _off(new)
 
 
 def _off(drivers: set[str]) -> dict[str, str]:

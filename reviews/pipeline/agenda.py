@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from agnus.diffs import Diff, FileDiff
 from agnus.diffs.notebooks import cells_only, is_notebook
+from reviews.analysers.secrets import is_credential_file
 from reviews.pipeline.ask.calls import Opinion
 from reviews.pipeline.batches import Piece, blocker_piece, diff_piece, undone_piece
-from reviews.pipeline.coverage import Coverage, digest
+from reviews.pipeline.coverage import Coverage, digest, shape
 from reviews.pipeline.findings import Source
 from reviews.pipeline.identity import Earlier, found_again
 from reviews.pipeline.listing import Listings
 from reviews.pipeline.marks import MarkedFile, origin
-from reviews.pipeline.readable import CREDENTIALS
 from reviews.pipeline.reformatting import only_reformats
 from reviews.pipeline.request import Request
 from reviews.pipeline.selection import Selection
@@ -44,10 +44,10 @@ class Agenda:
         late = {origin(file.diff) for file in self.marked if file.diff.path in opinion.missed}
         late.update(opinion.missed)
         files = {name: marks for name, marks in self.seen.files.items() if name in late}
-        renamed = {name: path for name, path in self.seen.renamed.items() if name in late}
+        shapes = {name: each for name, each in self.seen.shapes.items() if name in late}
         return Coverage(
             files=files | {origin(file.diff): file.marks for file in done},
-            renamed=renamed | {origin(f.diff): f.diff.path for f in done if f.diff.renamed},
+            shapes=shapes | {origin(f.diff): shape(f.diff) for f in done if shape(f.diff)},
             digest="" if opinion.missed else self.digest,
         )
 
@@ -95,7 +95,7 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
 
 
 def _sendable(file: FileDiff) -> FileDiff:
-    if file.deleted and CREDENTIALS.search(file.path):
+    if file.deleted and is_credential_file(file.path):
         return replace(file, hunks=())
     return cells_only(file) if is_notebook(file.path) else file
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agnus.diffs import FileDiff, FileKind
+from agnus.diffs.notebooks import cell_lines, is_notebook
 from reviews.pipeline.findings import Finding
 from reviews.pipeline.ground.enclosing import DECLARATION
 from reviews.pipeline.identity import Earlier
@@ -73,6 +74,8 @@ def title_of(file: FileDiff) -> str:
         note = f" ({'copied' if file.copied else 'renamed'} from {quoted(file.old_path)})"
     note += " (a symbolic link, to this target)" * (file.kind is FileKind.SYMLINK)
     note += " (its mode goes from {} to {})".format(*file.mode_change) if file.mode_change else ""
+    if file.off_forge and not (note or file.hunks):
+        note += " (saved in another encoding)"
     return quoted(file.path) + note
 
 
@@ -82,11 +85,14 @@ def blocker_piece(earlier: Earlier, label: str, listings: Listings) -> Piece:
     around = range(
         blocker.line - BLOCKER_CONTEXT_LINES, blocker.last_line + BLOCKER_CONTEXT_LINES + 1
     )
+    texts = {n: lines[n] for n in around if n in lines}
+    if is_notebook(blocker.file):
+        texts = dict(zip(texts, cell_lines(list(texts.values())), strict=True))
     edited = "" if earlier.intact else " (the flagged lines have been edited)"
     return Piece(
         path=blocker.file,
         heading=f"{label} {quoted(blocker.place)}{edited}: {' '.join(blocker.description.split())}",
-        rows=tuple(f"{n:>{NUMBER_WIDTH}}  {lines[n]}" for n in around if n in lines),
+        rows=tuple(f"{n:>{NUMBER_WIDTH}}  {text}" for n, text in texts.items()),
         blocker=blocker,
         label=label,
     )

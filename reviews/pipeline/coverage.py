@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from agnus.diffs import Diff, FileDiff, Hunk, Line, LineKind
+from agnus.diffs import Diff, FileDiff, FileKind, Hunk, Line, LineKind
 from reviews.pipeline.alignment import differences
 from reviews.pipeline.marks import MarkedFile, origin
 
@@ -19,17 +19,16 @@ CONTEXT_LINES = 8
 class Coverage:
     # For each file that the model has seen whole, the mark of each changed line.
     files: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    # The names that the renamed ones had then.
-    renamed: Mapping[str, str] = field(default_factory=dict)
+    # What else had happened to some of them then: see `shape`.
+    shapes: Mapping[str, str] = field(default_factory=dict)
     # The whole diff, as it was when the open blockers were last checked.
     digest: str = ""
     # By an open blocker's fingerprint, the comments that turned checks off when it was found.
     silencers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def knows(self, file: FileDiff) -> bool:
-        """Whether the model has seen the file under its present name."""
-        name = origin(file)
-        return name in self.files and self.renamed.get(name, name) == file.path
+        """Whether the model has seen the file in its present shape."""
+        return origin(file) in self.files and self.shapes.get(origin(file), "") == shape(file)
 
     def unseen(self, file: MarkedFile) -> FileDiff:
         """The file's diff, cut down to what differs from the one seen. It may have no hunks."""
@@ -49,6 +48,12 @@ class Coverage:
             # Lines taken out since leave nothing to show but the lines on both sides.
             fresh.update(file.lines[start:end] or file.lines[max(start - 1, 0) : start + 1])
         return fresh
+
+
+def shape(file: FileDiff) -> str:
+    """What no line shows of a file's change. For a plain edit, nothing."""
+    is_plain = file.kind is FileKind.TEXT and not (file.renamed or file.deleted or file.mode_change)
+    return "" if is_plain else f"{file.path} {file.kind} {file.deleted} {file.mode_change}"
 
 
 def digest(diff: Diff, marked: Iterable[MarkedFile] = ()) -> str:

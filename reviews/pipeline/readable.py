@@ -1,6 +1,5 @@
 """The one door through which a model reads files beyond the diff. It masks, and applies policy."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,18 +10,11 @@ from agnus.diffs import Change, Tree, split_lines
 from agnus.diffs.notebooks import cell_lines, is_notebook
 from agnus.errors import TryLater
 from agnus.vocabulary import DataTag
+from reviews.analysers.secrets import is_credential_file
 from reviews.pipeline.request import Request
 from reviews.pipeline.screening import tags_of_paths
 
 MAX_UNDECODED = 0.25  # of a file's characters; one with more is binary, or in UTF-16
-
-# What such a file holds is secret whatever it looks like, so masking cannot be trusted with it.
-CREDENTIALS = re.compile(
-    r"(^|/)(\.env(\.(?!example|sample|template|dist)[\w.-]+)?|[\w.-]+\.env|\.envrc|[._]netrc"
-    r"|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)|credentials|id_(rsa|dsa|ecdsa|ed25519)"
-    r"|[^/]+\.(pem|key|p12|pfx|jks|keystore|tfstate))$",
-    re.IGNORECASE,
-)
 
 
 class Side(StrEnum):
@@ -72,7 +64,7 @@ class ReadableCode:
         if self.changed_only or self._request.change.partial:
             return "Only the changed files, and perhaps a few others, are at hand."
         paths = self._trees[Side.HEAD].paths()
-        if any(not CREDENTIALS.search(path) for path in {*paths}.difference(self.paths())):
+        if any(not is_credential_file(path) for path in {*paths}.difference(self.paths())):
             return "Some paths are kept from you."
         # Always said, or it would tell whether a withheld file matches a pattern.
         by_content = not self._could_carry(frozenset({DataTag.PII, DataTag.PHI}))
@@ -80,7 +72,7 @@ class ReadableCode:
 
     def allows(self, path: str) -> bool:
         """As far as the path tells."""
-        if self._request.settings.ignores(path) or CREDENTIALS.search(path):
+        if self._request.settings.ignores(path) or is_credential_file(path):
             return False
         if self.changed_only and path not in self.changed:
             return False

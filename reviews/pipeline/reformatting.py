@@ -1,7 +1,9 @@
 """Whether a file's change is provably only layout. In any doubt, it is not."""
 
 import ast
+import io
 import re
+import tokenize
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -34,7 +36,7 @@ def only_reformats(file: FileDiff, change: Change) -> bool:
         return False
     try:
         return _meaning(before, grammar) == _meaning(after, grammar)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError):
         return False
 
 
@@ -49,8 +51,17 @@ def _same_words(file: FileDiff) -> bool:
 def _meaning(text: str, grammar: str) -> list[str]:
     if grammar == "python":
         with warnings.catch_warnings(action="ignore"):
-            return [ast.dump(ast.parse(text))]
+            return [ast.dump(ast.parse(text)), *_comments(text)]
     return list(_tokens(parse(text, grammar)))
+
+
+def _comments(text: str) -> Iterator[str]:
+    """Each with the number of names before it. Tools obey comments, by where they stand."""
+    names = 0
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        names += token.type == tokenize.NAME
+        if token.type == tokenize.COMMENT:
+            yield f"{names} {token.string.lstrip('# ').rstrip()}"
 
 
 def _tokens(node: SgNode) -> Iterator[str]:

@@ -7,13 +7,17 @@ from reviews.pipeline.findings import Finding, Source
 from reviews.pipeline.identity import Earlier
 from reviews.pipeline.request import Request
 from reviews.pipeline.result import AnalyserRun
+from reviews.pipeline.selection import Selection
 
 
 class Resolver:
-    def __init__(self, request: Request, opinion: Opinion, runs: Sequence[AnalyserRun]) -> None:
+    def __init__(
+        self, request: Request, selection: Selection, opinion: Opinion, runs: Sequence[AnalyserRun]
+    ) -> None:
         self._request, self._opinion = request, opinion
         self._checks_ran = not any(run.error for run in runs)
         self._unchecked = {note.path for run in runs for note in (*run.unchecked, *run.foreign)}
+        self._unchecked.update(note.path for note in selection.unchecked)
 
     def is_over(self, earlier: Earlier) -> bool:
         """Whether an open finding that this review did not repeat is fixed."""

@@ -6,6 +6,7 @@ from itertools import chain
 from agnus.diffs import Diff
 from agnus.thread_pools import ContextPool
 from reviews.analysers.process import stopping_tools
+from reviews.analysers.secrets import with_paths_masked
 from reviews.pipeline.agenda import plan_agenda
 from reviews.pipeline.analyse import masked, start_checks
 from reviews.pipeline.arbitrate.arbitration import Arbitration
@@ -43,7 +44,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
         stopping_tools(),
     ):
         with timed("analyse"):
-            selection = select_files(request.change, request.settings)
+            selection = select_files(with_paths_masked(request.change), request.settings)
             request = replace(request, change=selection.change)
             checks = start_checks(request, selection, rulebook, checkers)
             change = checks.scan.change
@@ -79,7 +80,9 @@ def review_change(request: Request) -> tuple[Result, Diff]:
             places = Places(route.screen, listings, quotes, code)
             arbitration = Arbitration(request, listings, recall, rulebook, places, second_look)
             found = [masked(finding, checks.scan.mask) for finding in (*checked, *opinion.findings)]
-            arbitration.decide(found, agenda.earlier, Resolver(request, opinion, runs).is_over)
+            arbitration.decide(
+                found, agenda.earlier, Resolver(request, selection, opinion, runs).is_over
+            )
     receipt = write_receipt(route, ledger, agenda, briefing, opinion, runs, recall, rulebook, timed)
     receipt = with_investigation(receipt, code, tools, second_look)
     # A look without all blocking rules must not spare the next review its own.

@@ -1,5 +1,7 @@
 """Sorting each changed file: to be reviewed, skipped, or impossible to check."""
 
+import mimetypes
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,12 +20,15 @@ from agnus.diffs import (
 )
 from agnus.diffs.notebooks import cells_only, is_laid_out, is_notebook
 from agnus.diffs.parsing import MAX_DIFF_FILES, MAX_DIFF_LINES
+from agnus.diffs.text import is_text
 from agnus.errors import TooLarge
 from reviews.pipeline.result import FileNote
 from reviews.pipeline.skips import Skip, Skips
 
+_MEDIA = re.compile(r"(image|audio|video|font)/(?!svg)|application/(pdf|zip)")
 DECLARE_IT = "List it under `ignore`, or as generated in .gitattributes, if it needs no review."
 _TOO_LARGE = f"It takes the change past the limits of size. {DECLARE_IT}"
+_HUGE_UTF_16 = "It is too large to read as UTF-16. Save it as UTF-8."
 _NOT_TEXT = f"It is named like code, but is not text. {DECLARE_IT}"
 _NOT_AT_HAND = "It comes from a place that is not reviewed, and its whole text is not at hand."
 _ODD_NOTEBOOK = "It is not a notebook as Jupyter saves one. Open it there, and save it again."
@@ -45,7 +50,12 @@ def select_files(change: Change, settings: ReviewSettings) -> Selection:
     files, structural, skipped, unchecked = [], [], [], []
     for listed in _with_departures(change, skips):
         skip = skips.of_file(listed)
+        if listed.unread and listed.off_forge:  # the secret scan cannot read it either
+            ends[listed.path] = listed
+            unchecked.append(FileNote(path=listed.path, reason=_HUGE_UTF_16))
+            continue
         file = listed if skip else _with_its_past(room.loaded(listed), change, skips)
+        skip = skip or (skips.of_file(file) if file.kind is not listed.kind else None)
         ends[file.path] = file
         if not skip and (problem := _problem(file, change, skips)):
             unchecked.append(FileNote(path=file.path, reason=problem))
@@ -72,7 +82,7 @@ class _Room:
         self._bytes, self._lines, self._files = MAX_DIFF_BYTES, MAX_DIFF_LINES, MAX_DIFF_FILES
 
     def loaded(self, file: FileDiff) -> FileDiff:
-        if not (self._bulk and file.unread) or file.off_forge:
+        if not (self._bulk and file.unread):
             return file
         if file.deleted:  # its name says enough
             return name_only(file)
@@ -103,7 +113,14 @@ def _with_departures(change: Change, skips: Skips) -> Iterator[FileDiff]:
 
 def _with_its_past(file: FileDiff, change: Change, skips: Skips) -> FileDiff:
     """What comes from a place that is skipped was never reviewed, so all of it is new."""
-    if not _comes_from_a_skip(file, skips) or (text := change.after.read(file.path)) is None:
+    if not _comes_from_a_skip(file, skips):
+        return file
+    text = change.after.read(file.path)
+    # Git does not say what kind of file it is that was only renamed.
+    is_media = _MEDIA.match(mimetypes.guess_type(file.path)[0] or "")
+    if not file.hunks and (is_media if text is None else not is_text(text)):
+        return FileDiff(path=file.path, old_path=None, kind=FileKind.BINARY)
+    if text is None:
         return file
     numbered = enumerate(split_lines(text), 1)
     lines = tuple(Line(kind=LineKind.ADDED, text=each, old=None, new=n) for n, each in numbered)
@@ -118,17 +135,18 @@ def _comes_from_a_skip(file: FileDiff, skips: Skips) -> bool:
 def _problem(file: FileDiff, change: Change, skips: Skips) -> str | None:
     if file.unread:
         return _TOO_LARGE
-    if file.kind is FileKind.BINARY:
+    if file.kind is FileKind.BINARY and not file.deleted:
         return _NOT_TEXT
     if _comes_from_a_skip(file, skips):
         return _NOT_AT_HAND
-    text = change.after.read(file.path) if is_notebook(file.path) and file.hunks else None
-    return _ODD_NOTEBOOK if text and not is_laid_out(text) else None
+    if not (is_notebook(file.path) and file.hunks) or file.deleted or skips.is_filtered(file.path):
+        return None
+    return None if is_laid_out(file, change.after.read(file.path)) else _ODD_NOTEBOOK
 
 
 def _nothing_to_review(file: FileDiff) -> Skip | None:
     if file.deleted or file.renamed or file.mode_change or file.kind is not FileKind.TEXT:
         return None
-    if not file.hunks and not file.copied:
-        return Skip.NO_CONTENT
+    if not file.hunks:
+        return None if file.old_path else Skip.NO_CONTENT
     return Skip.ONLY_OUTPUTS if is_notebook(file.path) and not cells_only(file).hunks else None

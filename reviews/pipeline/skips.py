@@ -2,15 +2,12 @@
 
 import re
 from enum import StrEnum
-from functools import cache
 from pathlib import PurePosixPath
 
-from pathspec import GitIgnoreSpec
-
 from agnus.config import ReviewSettings
-from agnus.config.patterns import is_path_pattern
 from agnus.diffs import Change, FileDiff, FileKind, split_lines
 from agnus.diffs.sizes import MAX_LINE_CHARACTERS
+from reviews.pipeline.attributes import Attributes
 from rules.languages import grammar_of
 
 
@@ -41,24 +38,29 @@ _ATTRIBUTES = {"linguist-generated": Skip.GENERATED, "linguist-vendored": Skip.V
 class Skips:
     def __init__(self, change: Change, settings: ReviewSettings) -> None:
         self._change, self._settings = change, settings
-        self._attributes_in = cache(self._read_attributes)
+        self._attributes = Attributes(change.before)
 
     def of_path(self, path: str) -> Skip | None:
         if self._settings.ignores(path):
             return Skip.IGNORED
         if PurePosixPath(path).name in _LOCK_FILES.split():
             return Skip.LOCK_FILE
-        return next((skip for name, skip in _ATTRIBUTES.items() if self._has(path, name)), None)
+        marked = (name for name in _ATTRIBUTES if self._attributes.is_set(path, name))
+        return next(map(_ATTRIBUTES.get, marked), None)
 
     def of_file(self, file: FileDiff) -> Skip | None:
         if declared := self.of_path(file.path):
             return declared
         if file.kind is FileKind.SUBMODULE:
             return Skip.SUBMODULE
-        if file.kind is FileKind.BINARY:
+        if file.kind is FileKind.BINARY and not file.deleted:
             is_code = grammar_of(file.path) or _SCRIPT.search(file.path)
-            return None if is_code and not file.deleted else Skip.BINARY
+            return None if is_code and not self.is_filtered(file.path) else Skip.BINARY
         return Skip.MINIFIED if self._is_minified(file) else None
+
+    def is_filtered(self, path: str) -> bool:
+        """The team has git store something else for it: a ciphertext, or a pointer."""
+        return self._attributes.is_set(path, "filter")
 
     def _is_minified(self, file: FileDiff) -> bool:
         """By its name and its content together."""
@@ -66,25 +68,6 @@ class Skips:
             return False
         bulk = self._change.bulk
         hunks = bulk.added(file) if bulk and file.unread else file.hunks
-        lengths = [len(line.text) for hunk in hunks for line in hunk.lines]
+        shown = [line.text for hunk in hunks for line in hunk.lines if line.new or file.deleted]
+        lengths = list(map(len, shown or split_lines(self._change.after.read(file.path) or "")))
         return sum(each for each in lengths if each > _MINIFIED_LINE) * 2 > sum(lengths)
-
-    def _has(self, path: str, attribute: str) -> bool:
-        """As in git, the nearest `.gitattributes` and its last matching line decide."""
-        for folder in PurePosixPath(path).parents:
-            prefix = f"{folder}/".removeprefix("./")
-            patterns = self._attributes_in(prefix, attribute)
-            if (said := patterns.check_file(path.removeprefix(prefix)).include) is not None:
-                return said
-        return False
-
-    def _read_attributes(self, prefix: str, attribute: str) -> GitIgnoreSpec:
-        signs = dict.fromkeys([attribute, f"{attribute}=true"], "")
-        signs |= dict.fromkeys([f"-{attribute}", f"!{attribute}", f"{attribute}=false"], "!")
-        lines = split_lines(self._change.before.read(f"{prefix}.gitattributes") or "")
-        return GitIgnoreSpec.from_lines(
-            signs[word] + words[0]
-            for words in map(str.split, lines)
-            for word in words[1:]
-            if word in signs and is_path_pattern(words[0])
-        )

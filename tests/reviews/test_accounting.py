@@ -59,12 +59,23 @@ def test_what_the_base_declares_or_is_beyond_doubt_is_skipped_and_named(project,
     assert (report.verdict, model.requests) == ("pass", [])
 
 
+def test_attributes_are_matched_as_git_matches_them(project):
+    patterns = ["vendor/*", "gen", "api/", '"my gen/**"', "**/made/*.py", "/top.py"]
+    project.commit({".gitattributes": "".join(f"{p} linguist-generated\n" for p in patterns)})
+    paths = ["vendor/a.py", "vendor/ours/a.py", "src/gen/a.py", "api/a.py", "my gen/b/a.py"]
+    paths += ["made/a.py", "b/made/a.py", "top.py", "b/top.py"]
+    said = project.git("check-attr", "linguist-generated", "--", *paths).splitlines()
+    marked = {line.partition(":")[0] for line in said if line.endswith(": set")}
+    assert skips(project.review(dict.fromkeys(paths, "x = 1\n"))).keys() == marked
+
+
 def test_the_secret_scan_reads_all_text(project):
     project.commit(
         {".agnus.yml": "ignore: [drafts/]", ".gitattributes": "lib/** linguist-vendored"}
     )
     files = dict.fromkeys(["drafts/a.py", "lib/a.py", "yarn.lock"], LEAK)
     files |= {"deploy.ps1": LEAK.encode("utf-16"), "nul.txt": f"\0\n{LEAK}"}
+    files |= {"web.config": LEAK.encode("utf-16-le"), "a.md": b"Hi\n" + LEAK.encode("utf-16-le")}
     assert sorted(each.file for each in project.review(files).findings) == sorted(files)
 
 
@@ -90,6 +101,18 @@ def test_code_that_no_check_can_read_is_unchecked(project, text):
 def test_a_move_out_of_a_skipped_place_is_reviewed_whole(project):
     project.commit({".gitattributes": "lib/** linguist-vendored", "lib/a.py": FILLER + BROKEN})
     assert project.review({"lib/a.py": None, "a.py": FILLER + BROKEN}).verdict == "fail"
+
+
+def test_an_image_that_moves_out_of_a_skipped_place_is_still_binary(project):
+    image = bytes(range(256)) * 10
+    project.commit({".gitattributes": "lib/** linguist-vendored", "lib/a.png": image})
+    assert skips(project.review({"lib/a.png": None, "a.png": image})) == {"a.png": "binary"}
+
+
+def test_saving_a_file_in_another_encoding_is_a_change(project, model):
+    project.commit({"run.sh": FILLER})
+    project.review({"run.sh": FILLER.encode("utf-16")}, with_model=True)
+    assert "run.sh (saved in another encoding)" in model.prompts[0]
 
 
 def test_a_move_into_a_skipped_place_is_a_deletion(project, model):
@@ -184,6 +207,16 @@ def test_limits_of_size_count_only_what_is_reviewed(project, small_limits):
     report = project.review({"dump.sql": huge})
     assert (report.verdict, unchecked(report)) == ("incomplete", ["dump.sql"])
     assert len(report.findings) == 2
+
+
+def test_a_piped_diff_past_the_limit_keeps_its_settings_and_its_linters(project, small_limits):
+    project.commit(
+        {".agnus.yml": "ignore: ['*.csv']\n", "old.txt": "data\n" * 10_000, "a.py": FILLER}
+    )
+    settings = "# Data\nignore: ['*.csv']\n"
+    project.commit({".agnus.yml": settings, "old.txt": None, "a.py": FILLER + BROKEN, "a.csv": "1"})
+    report = project.review(base=None, diff=project.git("show"))
+    assert (report.verdict, skips(report)["a.csv"]) == ("fail", "ignored by settings")
 
 
 FOLDERS = ["", "src/", "vendor/", "a/node_modules/", "com/example/", "é b/", "ignored/", "gen/"]

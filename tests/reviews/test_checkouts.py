@@ -31,6 +31,15 @@ def test_so_is_one_that_the_change_itself_puts_behind_it(project, model):
     assert "opensesame" not in model.prompts[0]
 
 
+def test_a_one_way_filter_that_the_change_starts_to_use_is_refused(project):
+    project.commit()
+    project.branch("change")
+    project.git("config", "filter.crypt.clean", ROT13)
+    project.commit({".gitattributes": "*.conf filter=crypt", "a.conf": "opensesame\n"})
+    with pytest.raises(BadInput, match="starts to use the filter crypt"):
+        project.review()
+
+
 def test_a_filter_that_the_change_edits_is_not_run(project, tmp_path):
     project.commit({".gitattributes": "*.conf filter=own", "clean.sh": "cat\n", "a.conf": "a\n"})
     project.git("config", "filter.own.clean", "sh ./clean.sh")

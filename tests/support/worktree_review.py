@@ -1,5 +1,7 @@
 """`agnus review` in this process, on a real checkout."""
 
+import io
+
 import pytest
 
 from agnus.config import Endpoint, OperatorConfig
@@ -14,14 +16,14 @@ class Project(GitRepository):
         super().__init__(path)
         self.model, self.endpoint = model, {}
 
-    def review(self, files=None, *, base="main", with_model=False):
+    def review(self, files=None, *, base="main", diff=None, with_model=False):
         """Of the working tree, once it holds these files."""
         self.write(files or {})
         endpoint = Endpoint(name="test", base_url=self.model.url, model="m", **self.endpoint)
         config = OperatorConfig(endpoints=[endpoint] * with_model, embeddings={"enabled": False})
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(self.path)
-            with local_change(base, None) as local:
+            with local_change(base, diff and io.BytesIO(diff.encode())) as local:
                 return review_locally(local, config)
 
 

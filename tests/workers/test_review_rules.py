@@ -1,14 +1,20 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import pytest
 
+from agnus.git.worktree import Worktree
 from agnus.models import Job
+from reviews.local import worktree_change
+from reviews.report import ReviewReport
 from tests.support.command import agnus
 from tests.support.repository import GitRepository
 from tests.support.reviewer import remark
 from tests.support.submissions import run_jobs
 from tests.support.waiting import wait_until
+from tests.support.worktree_review import TOKEN
+from workers.submission import split_for_service, with_local_part
 
 CLEAN = {
     ".agnus.yml": "rules:\n  paths: [docs/style.md]\n  enable: [ts-as-any]\n"
@@ -61,6 +67,19 @@ def test_the_vault_is_sent_to_the_service(checkout, service, repository, api, li
         wait_until(lambda: found.done() or Job.objects.exists(), "the submission")
         run_jobs()
         assert found.result() == EXPECTED
+
+
+def test_an_ignored_file_is_scanned_here_and_not_sent(tmp_path):
+    checkout = GitRepository(tmp_path)
+    checkout.commit({".agnus.yml": "ignore: [drafts/]"})
+    checkout.write({"drafts/a.py": f"opensesame = '{TOKEN}'\n", "b.py": "b = 1\n"})
+    worktree = Worktree(tmp_path)
+    with worktree_change(worktree, worktree.base("main")) as local:
+        body, kept_here = split_for_service(local)
+        passed = ReviewReport(id=uuid4(), status="done", verdict="pass", created_at=0)
+        report = with_local_part(passed, kept_here)
+    assert ("opensesame" in str(body), "b = 1" in body["diff"]) == (False, True)
+    assert (report.verdict, report.findings[0].file) == ("fail", "drafts/a.py")
 
 
 def test_a_rule_that_is_not_merged_yet_is_said_not_to_apply(tmp_path):

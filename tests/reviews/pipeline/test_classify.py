@@ -113,6 +113,7 @@ def test_reformatting_needs_no_model(reviewer, model, path, before, after):
         ("a.js", "if (a) f()\n", "if (a); f()\n"),
         ("a.py", "f'{day:%Y-%m-%d}'\n", "f'{day:%Y-%d-%m}'\n"),
         ("a.py", "f'{n: >5}'\n", "f'{n:>5}'\n"),
+        ("a.py", "f()  # nosec\neval(a)\n", "f()\neval(a)  # nosec\n"),
         ("a.py", "(a,) = f()\n", "(a) = f()\n"),
         ("a.py", "import a\nimport b\n", "import b\nimport a\n"),
         ("a.js", "import 'env'\nimport d from 'db'\n", "import d from 'db'\nimport 'env'\n"),

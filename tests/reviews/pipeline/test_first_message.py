@@ -75,6 +75,13 @@ def test_a_later_push_that_takes_a_file_out_again_is_shown(reviewer, model):
     assert ["tax.js (removed again)" in prompt for prompt in model.prompts] == [False, True]
 
 
+def test_a_later_push_that_deletes_an_emptied_file_is_shown(reviewer, model):
+    reviewer.base = {"auth.js": "check();\n"}
+    reviewer.review({"auth.js": ""})
+    reviewer.review({"auth.js": None})
+    assert ["auth.js (deleted)" in prompt for prompt in model.prompts] == [False, True]
+
+
 def test_a_later_push_that_only_renames_a_file_is_shown(reviewer, model):
     edit = change_between({"cart.js": "f();\n"}, {"cart.js": "g();\n"})
     moved = Diff(files=(replace(edit.diff.files[0], path="basket.js"),))
