@@ -11,7 +11,7 @@ from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import ForgeRefused
 from agnus.jobs import LeaseLost
 from agnus.plurals import counted
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Skipped:
         except Exception as error:
             expected = isinstance(error, BadInput | TryLater | ForgeRefused)
             text = str(error) if expected else f"{type(error).__name__}: {error}"
-            why = " ".join(mask_secrets(storable(text)).split())[:MAX_REASON]
+            why = " ".join(mask_message(storable(text)).split())[:MAX_REASON]
             logger.warning("%s was skipped: %s", subject, why, exc_info=not expected)
             self.reasons[str(subject)] = why
 

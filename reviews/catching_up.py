@@ -15,6 +15,7 @@ from agnus.forges.values import ListedPull, RemotePull
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Repository
+from reviews.analysers.secrets import mask_path
 from reviews.models import CatchUp, Review
 from reviews.publishing.after_restore import mark_forgotten
 from reviews.publishing.status import clear_statuses_again
@@ -145,4 +146,4 @@ def _has_failed(repository: Repository, remote: RemotePull) -> bool:
     """It had its retries. Another review would fail in the same way, at every run."""
     ours = repository.reviews.filter(pull__number=remote.number, dry_run=False)
     newest = ours.exclude(status=Status.SUPERSEDED).values_list("status", "head_sha", "base_ref")
-    return newest.first() == (Status.FAILED, remote.head_sha, remote.base_ref)
+    return newest.first() == (Status.FAILED, remote.head_sha, mask_path(remote.base_ref))

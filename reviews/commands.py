@@ -12,7 +12,7 @@ from agnus.forges.protocol import Forge
 from agnus.forges.values import Commented
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.models import Mode, Repository
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from reviews.publishing.bodies import marker_in
 from reviews.requesting import review_pull
 
@@ -44,7 +44,7 @@ def parse_command(body: str) -> tuple[str, str] | None:
     for opening, token in pairwise(_BLOCKS.parse(_whole_words(storable(body)))):
         is_text = token.type == "inline" and token.level == 1 and "#" not in opening.markup
         if is_text and (found := _COMMAND.search(token.content)):
-            return found[1].lower(), mask_secrets(found[2].strip(" \t\xa0:"))[:MAX_ARGUMENT]
+            return found[1].lower(), mask_message(found[2].strip(" \t\xa0:"))[:MAX_ARGUMENT]
     return None
 
 

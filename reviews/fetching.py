@@ -7,6 +7,7 @@ from agnus.errors import TryLater
 from agnus.forges.protocol import Forge
 from agnus.jobs.lease import release_connection
 from agnus.thread_pools import ContextPool
+from reviews.analysers.secrets import is_masked_path
 from reviews.mirrors import mirror_of
 from reviews.models import Review
 
@@ -21,13 +22,15 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
     mirror, remote = mirror_of(review.repository), forge.remote(review.repository.name)
 
     def fetch() -> str:
-        return mirror.fetch(
-            remote, number=number, head_sha=review.head_sha, base_ref=review.base_ref
-        )
+        base_ref = review.base_ref
+        if is_masked_path(base_ref):  # only the forge has the branch's real name
+            base_ref = forge.pull(review.repository.name, number).base_ref
+        return mirror.fetch(remote, number=number, head_sha=review.head_sha, base_ref=base_ref)
 
     with mirror.in_use(), ContextPool(1) as aside:
         # A review that was asked for learns its head only from the forge.
-        early = None if review.requested else aside.submit(fetch)
+        is_known = not (review.requested or is_masked_path(review.base_ref))
+        early = aside.submit(fetch) if is_known else None
 
         def base_tip() -> str:
             release_connection()

@@ -7,6 +7,7 @@ from agnus.errors import BadInput, Conflict
 from agnus.forges.values import RemotePull
 from agnus.jobs import Queue, enqueue
 from agnus.models import Mode, Repository
+from reviews.analysers.secrets import mask_path
 from reviews.learning import MERGED_JOB
 from reviews.models import PullRequest, Review
 from reviews.report import Status
@@ -37,13 +38,14 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
         pull.save(update_fields=["open"])
     live = pull.reviews.filter(dry_run=False).exclude(status__in=[Status.SUPERSEDED, Status.FAILED])
     # Only the newest counts: after a push back to an older head, that head needs its review again.
-    if live.values_list("head_sha", "base_ref").first() == (remote.head_sha, remote.base_ref):
+    base_ref = mask_path(remote.base_ref)
+    if live.values_list("head_sha", "base_ref").first() == (remote.head_sha, base_ref):
         return None
     return _queue(
         repository,
         pull=pull,
         head_sha=remote.head_sha,
-        base_ref=remote.base_ref,
+        base_ref=base_ref,
         pushed_by=pushed_by[:255],
     )
 

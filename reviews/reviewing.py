@@ -11,7 +11,7 @@ from agnus.forges.values import RemotePull
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import Postponed, release_connection
 from agnus.models import KeptReply, Mode
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_path, mask_secrets
 from reviews.dismissing import with_dismissals
 from reviews.examining import examine_pull, examine_submission
 from reviews.fetching import fetching
@@ -140,18 +140,19 @@ def _current(lease: Lease, review: Review, pull: PullRequest, forge: Forge) -> R
     lease.confirm()  # or a stalled worker would put `pending` over its successor's verdict
     pull.title, pull.author, pull.open = mask_secrets(remote.title), remote.author, remote.open
     pull.save(update_fields=["title", "author", "open"])
+    base_ref = mask_path(remote.base_ref)
     if not review.head_sha or (review.dry_run and not review.stored_result):
-        review.update(head_sha=remote.head_sha, base_ref=remote.base_ref)
+        review.update(head_sha=remote.head_sha, base_ref=base_ref)
     if not remote.open and not review.dry_run:
         raise Superseded("The pull request was closed.")
-    if (remote.head_sha, remote.base_ref) == (review.head_sha, review.base_ref):
+    if (remote.head_sha, base_ref) == (review.head_sha, review.base_ref):
         return remote
 
     newer = pull.reviews.filter(created_at__gt=review.created_at, dry_run=False)
     never_current = not (review.status_pending or review.stored_result or newer.exists())
     if never_current and lease.job.postponements < WAITS_FOR_FORGE:
         raise Postponed("The forge's API may lag behind its webhook.", retry_after=2)
-    why = f"The pull request moved on to {remote.head_sha[:7]} on {remote.base_ref}."
+    why = f"The pull request moved on to {remote.head_sha[:7]} on {base_ref}."
     with transaction.atomic():
         # Ended first, or it would pass for the newest review.
         _end(review, Status.SUPERSEDED, "", why)

@@ -15,7 +15,7 @@ from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Job, Repository
 from agnus.models.repository import Mode
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_path, mask_secrets
 from reviews.models import ReviewThread
 
 IMPORT_JOB = "import-threads"
@@ -89,7 +89,7 @@ def _row(
         repository=repository,
         pr_number=thread.number,
         comment_id=first.id,
-        path=storable(thread.path),
+        path=mask_path(storable(thread.path)),
         author=first.author,
         remark=_storable(repository, first.body),
         replies=[

@@ -11,7 +11,7 @@ from django.apps import apps
 
 from agnus.environment import setting
 from agnus.errors import BadInput
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 
 FORMATS = ("text", "json")
 
@@ -24,7 +24,7 @@ class MaskingFormatter(logging.Formatter):
         self._as_json = _chosen_format() == "json"
 
     def format(self, record: logging.LogRecord) -> str:
-        return self._json(record) if self._as_json else mask_secrets(super().format(record))
+        return self._json(record) if self._as_json else mask_message(super().format(record))
 
     def _json(self, record: logging.LogRecord) -> str:
         texts = {
@@ -40,7 +40,7 @@ class MaskingFormatter(logging.Formatter):
                 **_job_at_hand(),
                 "message": "",  # there even if empty, unlike the other texts
                 # Masked first: the scanner would not know a secret by its escaped form.
-                **{name: mask_secrets(text) for name, text in texts.items() if text},
+                **{name: mask_message(text) for name, text in texts.items() if text},
             }
         )
 

@@ -20,7 +20,7 @@ from feedback.embedding import EMBED_JOB
 from feedback.proposals.analysis import ANALYSIS_JOB
 from feedback.recalibration.running import RECALIBRATE_JOB
 from feedback.signals.reactions import POLL_JOB
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from reviews.catching_up import CATCH_UP_JOB
 from reviews.threads import QUEUE_IMPORTS_JOB
 from workers.retention import PURGE_JOB
@@ -77,7 +77,7 @@ def run_now(name: str) -> Job:
             return job  # it will be retried, but whoever asked wants to know now
         if time.monotonic() > ours_from:
             sweep()
-            run_job(job.pk, mask_secrets)
+            run_job(job.pk, mask_message)
         time.sleep(0.2)
         job.refresh_from_db()
     return job

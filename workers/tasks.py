@@ -12,7 +12,7 @@ from agnus.jobs.queueing import RUN_JOB_TASK
 from agnus.jobs.ramp import RAMP
 from agnus.jobs.running import take_turn
 from agnus.jobs.sweeper import sweep
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from reviews.monitoring.heartbeat import beat
 from workers.schedule import SWEEP_TASK, start_due_jobs
 from workers.wiring import register_jobs
@@ -26,7 +26,7 @@ worker_shutting_down.connect(lambda **_: RAMP.close(), weak=False)
 @app.task(name=RUN_JOB_TASK)
 def run_job_task(job_id: int) -> None:
     with _on_the_database():
-        take_turn(job_id, mask_secrets)
+        take_turn(job_id, mask_message)
 
 
 @app.task(name=SWEEP_TASK)

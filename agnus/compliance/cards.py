@@ -8,7 +8,7 @@ from agnus.compliance.digests import keyed_digest
 
 CARD_TOKEN = re.compile(r"\[card:[0-9a-f]{8}\]")
 
-_GAP = r"(?: ?[-\u2011\u2013] ?| {1,2}|[_\t\u00a0\u2009\u202f])"
+_GAP = r"(?: ?[-\u2011\u2013] ?| {1,2}|[._\t\u00a0\u2009\u202f])"
 # Not after a digit, unless that ends an escape such as `%20`.
 _START = re.compile(
     rf"[2-6](?:(?<![0-9].)|(?<=%2[0-9].))(?=[0-9]{{12}}|[0-9]{{3}}{_GAP}[0-9]{{4}})"
@@ -35,9 +35,7 @@ _ESCAPE = re.compile(r"(?:\\[nrt]|%[0-9][A-Fa-f]|%B)\Z")
 # `L` and `n` end an integer in Java and JavaScript; a spreadsheet adds `.0`.
 _END = re.compile(r"(?>(?:[Lln]|\.0)?)(?![A-Za-z0-9]|\.[0-9])")
 _NAME = re.compile(r"""([A-Za-z_-]+)["']? ?[:=(] ?["']?\Z""")
-_OTHER_NUMBER = re.compile(
-    r"(?i:(?:^|[_-])(?:id|rng)|timestamp|seed|hash|checksum|nonce|isbn|ean)$|[a-z]I[dD]$"
-)
+_OTHER_NUMBER = re.compile(r"(?i:(?:^|[_-])rng|timestamp|seed|hash|checksum|nonce|isbn|ean)$")
 _PAYMENT = re.compile(r"card|pan|cc|pay|acc", re.IGNORECASE)
 
 
@@ -74,9 +72,7 @@ def _card_at(text: str, start: int) -> Card | None:
     for layout in _LAYOUTS:
         if (number := layout.match(text, start)) and _END.match(text, number.end()):
             digits = "".join(filter(str.isdigit, number[0]))
-            if _is_issued(digits) and not (
-                digits == number[0] and _is_named_otherwise(text, start)
-            ):
+            if _is_issued(digits) and not _is_another_number(text, number):
                 token = f"[card:{keyed_digest('card', digits)[:8]}]"
                 return Card(start=start, end=number.end(), token=token)
     return None
@@ -90,7 +86,14 @@ def _is_issued(digits: str) -> bool:
     return luhn.is_valid(digits)
 
 
+def _is_another_number(text: str, number: re.Match[str]) -> bool:
+    if number[0].isdigit():
+        return _is_named_otherwise(text, number.start())
+    # `4111.1111 1111.1111` is two fractions.
+    return "." in number[0] and not number[0].replace(".", "").isdigit()
+
+
 def _is_named_otherwise(text: str, start: int) -> bool:
-    """One long id in ten passes the check digit."""
+    """One long number in ten passes the check digit. An id is no excuse: cards serve as ids."""
     name = _NAME.search(text, max(start - 40, 0), start)
     return bool(name and _OTHER_NUMBER.search(name[1]) and not _PAYMENT.search(name[1]))

@@ -9,7 +9,7 @@ from agnus.gateway import Gateway, ModelFailed
 from agnus.jobs.lease import release_connection
 from agnus.vocabulary import DataTag
 from feedback.backtests.history import PastReview
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_path, mask_secrets
 from reviews.ledgers import ledger_for
 from reviews.models import Review
 from reviews.pipeline.listing import Listings, normalised
@@ -46,7 +46,11 @@ def _hits_in(past: PastReview, review: Review, standard: Standard) -> list[Hit]:
         listings, covered = Listings(selection.change), (*selection.files, *selection.structural)
         found = check_patterns([standard], replace(change, diff=Diff(files=covered)))
         return [
-            Hit(file=path, line=at.line, code=mask_secrets(listings[path].code(at.line, at.line)))
+            Hit(
+                file=mask_path(path),
+                line=at.line,
+                code=mask_secrets(listings[path].code(at.line, at.line), path),
+            )
             for _, path, at in found
         ]
 

@@ -10,7 +10,7 @@ from agnus.errors import BadInput, TooLarge
 from agnus.models import Repository
 from feedback.corrections.edits import Edit, diff_paths
 from feedback.models import Correction
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_patch, mask_path, mask_secrets
 
 MAX_CODE_CHARACTERS = 200_000
 MAX_CONTEXT_CHARACTERS = 10_000
@@ -35,9 +35,9 @@ def submit_correction(
     sides = [_plain(original_diff), _plain(corrected_diff)]
     if sides[0].strip() == sides[1].strip():
         raise BadInput("original_diff and corrected_diff are the same, so nothing was corrected.")
-    original, corrected = map(mask_secrets, sides)
-    named = file_paths or diff_paths(corrected) or diff_paths(original)
-    paths = sorted({_plain(path).replace("\\", "/") for path in named})
+    named = file_paths or diff_paths(sides[1]) or diff_paths(sides[0])
+    paths = sorted({mask_path(_plain(path).replace("\\", "/")) for path in named})
+    original, corrected = (mask_patch(side, paths) for side in sides)
     edit = Edit.between(original, corrected)
     identity = [repository and repository.pk, pr_number, paths, edit.original, edit.corrected]
     correction, _ = Correction.objects.get_or_create(

@@ -8,7 +8,7 @@ from agnus.config import ReviewSettings
 from agnus.diffs import Tree
 from agnus.diffs.text import BOM
 from feedback.discovery.passages import Passage, digest
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_path, mask_secrets
 from reviews.history.guides import guide_folder
 
 MAX_GUIDES = 20
@@ -41,7 +41,7 @@ def read_guides(tree: Tree, settings: ReviewSettings, rule_files: set[str]) -> l
     ]
     nearest = sorted(paths, key=lambda path: (path.count("/"), path))[:MAX_GUIDES]
     return [
-        Guide(path=path, text=_clean(text), scope=_scope(path))
+        Guide(path=mask_path(path), text=_clean(text), scope=_scope(mask_path(path)))
         for path in nearest
         if (text := tree.read(path))
     ]

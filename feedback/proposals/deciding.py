@@ -9,7 +9,7 @@ from feedback.backtests.running import BACKTEST_JOB
 from feedback.models import Correction, Proposal
 from feedback.proposals.proposing import recount
 from feedback.proposals.staleness import is_outdated
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from rules.editing import change_rule, create_rule
 from rules.models import Rule, VaultFile
 from rules.values import RuleContent, RuleStatus
@@ -53,7 +53,7 @@ def approve_proposal(
 def dismiss_proposal(proposal: Proposal, curator: str, reason: str = "") -> Proposal:
     proposal = _undecided(proposal)
     end_trial(proposal, curator)
-    proposal.status, proposal.reason = Status.DISMISSED, mask_secrets(reason)
+    proposal.status, proposal.reason = Status.DISMISSED, mask_message(reason)
     return _decided(proposal, curator, Correction.Status.DISMISSED)
 
 

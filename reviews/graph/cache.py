@@ -8,7 +8,7 @@ from agnus.git.trees import GitTree
 from agnus.models import Repository
 from reviews.graph import recent
 from reviews.graph.languages import language_of
-from reviews.graph.outline import Outline
+from reviews.graph.outline import Outline, masked_outline
 from reviews.graph.parsing import VERSION
 from reviews.models import ParsedFile
 
@@ -50,7 +50,10 @@ class OutlineCache:
         # Another review may be storing the same blobs; in one order, the two cannot deadlock.
         rows = [
             ParsedFile(
-                repository=self.repository, key=key, names=list(each.names), outline=each.as_json()
+                repository=self.repository,
+                key=key,
+                names=list(each.names),
+                outline=masked_outline(each).as_json(),
             )
             for key, each in sorted(outlines.items())
         ]

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
+
+from reviews.analysers.secrets import mask_path, mask_secrets
 
 SELF, SUPER, UNKNOWN = "<self>", "<super>", "<unknown>"
 EVERYTHING = "*"
@@ -70,6 +72,15 @@ class Outline:
             imports=list(map(Import._make, imports)),
             calls=calls,
         )
+
+
+def masked_outline(outline: Outline) -> Outline:
+    """An import names a path or a URL, and either can hold a token."""
+    imports = [
+        each._replace(module=(mask_secrets if "://" in each.module else mask_path)(each.module))
+        for each in outline.imports
+    ]
+    return replace(outline, imports=imports)
 
 
 class Symbol(NamedTuple):

@@ -15,6 +15,7 @@ from reviews.history.guides import guides_for
 from reviews.history.scope import Scope
 from reviews.pipeline.context import Snippet, SnippetKind
 from reviews.pipeline.likeness import names, overlap, stems
+from reviews.pipeline.screening import with_source_masked
 
 MAX_SNIPPET = 900
 MAX_CANDIDATES = 20  # from each source
@@ -53,7 +54,7 @@ class RepositoryHistory:
         return [each for each in chain.from_iterable(zip_longest(*ranked)) if each]
 
     def guides(self, files: Sequence[FileDiff]) -> list[Snippet]:
-        return guides_for(files, self.base, self.settings)
+        return list(map(with_source_masked, guides_for(files, self.base, self.settings)))
 
     def own_messages(self) -> list[Snippet]:
         commits = visible(self.own_commits() if self.own_commits else (), self.settings)

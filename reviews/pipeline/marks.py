@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from agnus.diffs import FileDiff, Hunk, Line, LineKind, split_lines
 
+_LANDMARKS = 10  # lines above a change that may have named its place
+
 
 @dataclass(frozen=True, kw_only=True)
 class MarkedFile:
@@ -45,8 +47,12 @@ class _Places:
                 break
         self._read = number
         text = self._lines[self._landmark - 1] if self._landmark else ""
-        # The base is not masked, and 16 bits give away no secret that the line may hold.
-        return f"{crc_hqx(text.encode(), 0)}+{number - self._landmark}"
+        return _place(text, number - self._landmark)
+
+
+def _place(landmark: str, distance: int) -> str:
+    # The base is not masked, and 16 bits give away no secret that the line may hold.
+    return f"{crc_hqx(landmark.encode(), 0)}+{distance}"
 
 
 def _marked(hunk: Hunk, places: _Places) -> Iterator[tuple[Line, str]]:
@@ -57,10 +63,35 @@ def _marked(hunk: Hunk, places: _Places) -> Iterator[tuple[Line, str]]:
         if line.kind is not LineKind.CONTEXT:
             starts_a_run = above is None or above.kind is LineKind.CONTEXT
             place = places.below(last_old) if starts_a_run else ""
-            # The lines right beside a change count too: a rebase would conflict on them.
-            content = f"{place}\n{_context(above)}\n{line.kind}{line.text}\n{_context(below)}"
-            yield line, hashlib.blake2b(content.encode(), digest_size=6).hexdigest()
+            yield line, _mark(place, above, line, below)
         last_old = line.old or last_old
+
+
+def translated_marks(old: FileDiff, new: FileDiff) -> dict[str, str]:
+    """What each mark becomes when the same diff is masked in another way.
+
+    The base is not at hand, so every place that the diff itself suggests is tried.
+    """
+    marks = {}
+    for before, after in zip(old.hunks, new.hunks, strict=True):
+        was, now = [None, *before.lines, None], [None, *after.lines, None]
+        for at, line in enumerate(before.lines):
+            if line.kind is LineKind.CONTEXT or was[at : at + 3] == now[at : at + 3]:
+                continue
+            above = [each for each in before.lines[max(at - _LANDMARKS, 0) : at] if each.old]
+            places = [_place(each.text, distance) for distance, each in enumerate(above[::-1])]
+            from_the_top = _place("", above[-1].old or 0 if above else 0)
+            for place in ("", from_the_top, *places):
+                marks[_mark(place, *was[at : at + 3])] = _mark(place, *now[at : at + 3])
+    return marks
+
+
+def _mark(place: str, *rows: Line | None) -> str:
+    above, line, below = rows
+    assert line
+    # The lines right beside a change count too: a rebase would conflict on them.
+    content = f"{place}\n{_context(above)}\n{line.kind}{line.text}\n{_context(below)}"
+    return hashlib.blake2b(content.encode(), digest_size=6).hexdigest()
 
 
 def _context(line: Line | None) -> str:

@@ -82,7 +82,8 @@ def _gist(finding: Finding) -> tuple[str | None, ...]:
     """What a check says, less what changes while the problem stays."""
     if finding.source is Source.RULE:
         return (finding.rule_id,)
-    # A scanner's evidence tells one masked value from another.
+    if finding.source is Source.SCANNER:
+        return (Source.SCANNER,)  # the same value is the same secret, whatever it is taken for
     return finding.rule_id, re.sub(r"\bline \d+", "", finding.description), finding.evidence
 
 
@@ -92,6 +93,9 @@ def _closeness(
     """0 for another finding; otherwise, higher for a surer match."""
     old = earlier.finding
     if new.source is not old.source:
+        return 0
+    # A scanner's evidence tells one masked value from another.
+    if new.source is Source.SCANNER and old.evidence not in (None, new.evidence):
         return 0
     same_place = earlier.intact and new.overlaps(old)
     edited_in_place = not earlier.intact and (

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from agnus.compliance import tags_in
 from agnus.diffs import Change, FileDiff
 from agnus.vocabulary import DataTag
+from reviews.analysers.secrets.paths import holds_a_card, mask_path
 from reviews.pipeline.context import Snippet
 from reviews.pipeline.request import Request
 from rules.inheritance import data_tags_of
@@ -21,6 +22,7 @@ def tags_of_change(
     texts = ["\n".join(line.text for line in file.lines()) for file in files]
     return request.gateway.tags.union(
         tags_of_paths(request, paths),
+        {DataTag.PCI} if any(map(holds_a_card, paths)) else (),
         *map(tags_in, [f"{change.title}\n{change.description}", *texts]),
     )
 
@@ -55,11 +57,14 @@ class Screen:
             if size_of(snippet) <= room and self.admits(
                 snippet.path, f"{snippet.about}\n{snippet.text}", snippet.tags
             ):
-                chosen.append(
-                    replace(snippet, text=self.mask(snippet.text), about=self.mask(snippet.about))
-                )
+                text, about = self.mask(snippet.text), self.mask(snippet.about)
+                chosen.append(with_source_masked(replace(snippet, text=text, about=about)))
                 room -= size_of(snippet)
         return chosen
+
+
+def with_source_masked(snippet: Snippet) -> Snippet:
+    return replace(snippet, source=mask_path(snippet.source), path=mask_path(snippet.path))
 
 
 def size_of(snippet: Snippet) -> int:

@@ -18,7 +18,8 @@ _WHOLE_FILE = re.compile(
 _NEARBY = re.compile(
     r"\b(?:noqa|nosec|nosemgrep|nolint|nosonar|(?:type|pyright|ty|ruff): ?ignore|pylint: ?disable"
     r"|[eo][sx]lint-disable|(?:deno-lint|biome|ast-grep|ts)-ignore|ts-expect-error|rubocop:disable"
-    r"|shellcheck disable|allowlist (?:nextline )?secret|gitleaks:allow)",
+    r"|shellcheck disable|allowlist[ -](?:nextline[ -])?secret"
+    r"|(?:git|better)leaks:allow|kingfisher:ignore)",
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"#|//|/\*")

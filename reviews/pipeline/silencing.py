@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from agnus.vocabulary import Severity
+from reviews.analysers.secrets.reporting import ALLOWED, REVOKE
 from reviews.pipeline.findings import Finding, Source, by_importance
 from reviews.pipeline.identity import anchored
 from reviews.pipeline.listing import Listings
@@ -21,7 +23,7 @@ def with_silenced(result: Result, request: Request, listings: Listings) -> Resul
         return in_file(finding.file).over(finding)
 
     if request.converging:
-        result = _reopened(result, request, listings, over)
+        result = _still_blocking(_reopened(result, request, listings, over), request)
     known, noted = {old.id for old in request.history.open}, request.history.coverage.silencers
     silencers = {
         finding.fingerprint: noted.get(finding.fingerprint, ())
@@ -32,6 +34,22 @@ def with_silenced(result: Result, request: Request, listings: Listings) -> Resul
     }
     silencers = {fingerprint: found for fingerprint, found in silencers.items() if found}
     return replace(result, coverage=replace(result.coverage, silencers=silencers))
+
+
+def _still_blocking(result: Result, request: Request) -> Result:
+    """A person may excuse a secret with an allow comment. An agent that is to fix it may not."""
+    earlier = {old.id: old for old in request.history.open}
+    taken = {each.place for each in result.findings if each.id in result.silenced}
+    raised = {}
+    for finding in result.findings:
+        if finding.source is not Source.SCANNER or finding.severity.blocks or finding.dismissed_by:
+            continue
+        if (old := earlier.get(finding.id)) and old.blocks:
+            raised[finding.id] = replace(finding, severity=old.severity)
+        elif not old and finding.suggestion == ALLOWED and finding.place not in taken:
+            raised[finding.id] = replace(finding, severity=Severity.ERROR, suggestion=REVOKE)
+    findings = sorted((raised.get(each.id, each) for each in result.findings), key=by_importance)
+    return replace(result, findings=tuple(findings), silenced=(*result.silenced, *raised))
 
 
 def _comments(silencers: list[Silencer]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from agnus.models import Job
 from feedback.corrections.intake import submit_correction
 from feedback.models import Judgement
 from feedback.proposals.analysis import ANALYSIS_JOB
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from reviews.models import Review
 from rules.editing import create_rule
 from rules.values import RuleContent
@@ -28,7 +28,7 @@ def analyse():
     """Returns the job's outcome."""
     register_jobs()
     job = enqueue(ANALYSIS_JOB, Queue.ANALYSIS)
-    run_job(job.pk, mask_secrets)
+    run_job(job.pk, mask_message)
     job.refresh_from_db()
     assert job.state == Job.State.DONE, job.last_error
     return job.outcome

@@ -18,7 +18,7 @@ from agnus.connecting import connect
 from agnus.forges.values import ForgeKind
 from agnus.jobs.running import run_job
 from agnus.models import ForgePause, Job, Repository
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from reviews.models import Review
 from tests.support.github import GitHub
 from tests.support.model import ModelServer
@@ -77,7 +77,7 @@ class Service:
             if not (due := list(queued.filter(run_after__lte=Now()).order_by("pk"))):
                 return
             for job in due:
-                run_job(job.pk, mask_secrets)
+                run_job(job.pk, mask_message)
 
     @contextmanager
     def working_until(self, reached, release):

@@ -2,7 +2,7 @@
 
 from agnus.jobs.running import run_job
 from agnus.models import Job
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from tests.support.repository import diff_between
 from workers.wiring import register_jobs
 
@@ -20,4 +20,4 @@ def run_jobs():
     """Needs `transactional_db`: a job closes its connection while it waits."""
     register_jobs()
     for job in Job.objects.filter(state=Job.State.QUEUED):
-        run_job(job.pk, mask_secrets)
+        run_job(job.pk, mask_message)

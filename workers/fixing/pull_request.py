@@ -12,7 +12,7 @@ from agnus.forges.protocol import AnchorRefused, Forge, ForgeRefused
 from agnus.forges.values import Credentials, ForgeKind, InlineComment, NewPull, RemotePull
 from agnus.git.worktree import Worktree
 from agnus.text_templates import text_templates
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import is_fixture, mask_secrets
 from reviews.loop.controller import LoopState
 from reviews.pipeline.findings import Finding, Source
 from reviews.publishing import markdown
@@ -84,14 +84,20 @@ def _destination(branch: Branch, kind: ForgeKind | None) -> tuple[Credentials, s
 
 def _refuse_secrets(branch: Branch, state: LoopState) -> None:
     for each in (*state.blockers, *state.advice):
-        if each.finding.source is Source.SCANNER:
+        if _stops_a_push(each.finding):
             raise BadInput(f"Nothing was pushed, as {each.finding.place} holds a secret.")
     # A review sees only the sum of the commits, and a push sends each of them.
-    if finding := next(branch.unpushed_secrets(), None):
+    if finding := next(filter(_stops_a_push, branch.unpushed_secrets()), None):
         raise BadInput(
             f"Nothing was pushed, as {finding.place} holds a secret in an earlier commit, "
             "or in an edit that was not reviewed."
         )
+
+
+def _stops_a_push(finding: Finding) -> bool:
+    """Even a doubtful secret does, as a push is final. A test's made-up one does not."""
+    is_made_up = is_fixture(finding.file) and not finding.severity.blocks
+    return finding.source is Source.SCANNER and not is_made_up
 
 
 def _description(state: LoopState) -> str:

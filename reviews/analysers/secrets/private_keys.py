@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from agnus.vocabulary import Severity
-from reviews.analysers.secrets.likeness import is_random, variety
-from reviews.analysers.secrets.secret import Secret
+from reviews.analysers.secrets.randomness import chance, is_random, variety
+from reviews.analysers.secrets.suspect import Clue, Suspect
 
 _MARKER = re.compile(r"(?:BEGIN|(END)) [A-Z\d ]{0,20}PRIVATE KEY|PuTTY-User-Key-File")
 _RUN = re.compile(r"\\+[nrt]|((?>(?:[A-Za-z\d+/=]|\\/)+))")
@@ -17,7 +16,7 @@ BASE64_LINE = re.compile(
 _FOOTER = re.compile(r"[^\n]*\n[^\n]{0,80}END [A-Z\d ]{0,20}PRIVATE KEY")
 
 
-def find_private_keys(text: str) -> Iterator[Secret]:
+def find_private_keys(text: str) -> Iterator[Suspect]:
     markers = list(_MARKER.finditer(text)) if "PRIVATE KEY" in text or "PuTTY" in text else []
     for marker, following in zip(markers, [*markers[1:], None], strict=False):
         if not marker[1]:
@@ -25,7 +24,7 @@ def find_private_keys(text: str) -> Iterator[Secret]:
     yield from _headless_bodies(text)
 
 
-def _body(text: str, header: re.Match[str], following: re.Match[str] | None) -> Iterator[Secret]:
+def _body(text: str, header: re.Match[str], following: re.Match[str] | None) -> Iterator[Suspect]:
     spans: list[tuple[int, int]] = []
     tail: list[tuple[int, int]] = []
     reached = header.end()
@@ -43,21 +42,20 @@ def _body(text: str, header: re.Match[str], following: re.Match[str] | None) -> 
         if following and following[1] and len(tail) <= 2 and spans:
             spans += tail
     body = "".join(text[start:end] for start, end in spans)
-    severity = Severity.CRITICAL if len(body) >= 40 and variety(body) >= 3 else None
+    clue = Clue.PRIVATE_KEY if len(body) >= 40 and variety(body) >= 3 else Clue.LOOKS
     for start, end in spans:
-        yield Secret(
-            start=start, end=end, kind="private key", severity=severity, block_start=header.start()
-        )
+        yield Suspect(start=start, end=end, clue=clue, block_start=header.start())
 
 
-def _headless_bodies(text: str) -> Iterator[Secret]:
+def _headless_bodies(text: str) -> Iterator[Suspect]:
     """A hunk can show the middle of a key, which is just lines of base64."""
     full_line_end = -2
     for line in BASE64_LINE.finditer(text):
         value = line[1]
         is_full = len(value) >= 60 and value not in (value.lower(), value.upper())
+        is_full = is_full and chance(value) > 0
         is_last = line.start() == full_line_end + 1 and (variety(value) > 1 or "=" in value)
         if is_full or is_last or (len(value) % 4 == 0 and _FOOTER.match(text, line.end())):
-            yield Secret(start=line.start(1), end=line.end(1))
+            yield Suspect(start=line.start(1), end=line.end(1))
         if is_full:
             full_line_end = line.end()

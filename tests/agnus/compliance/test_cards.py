@@ -29,7 +29,7 @@ def test_each_issuers_number_becomes_a_token(number):
     assert CARD_TOKEN.fullmatch(hide_cards(number))
 
 
-@pytest.mark.parametrize("gap", [" ", "-", " - ", "_", "\xa0"])
+@pytest.mark.parametrize("gap", [" ", "-", " - ", "_", ".", "\xa0"])
 def test_grouping_does_not_change_the_token(gap):
     assert hide_cards(grouped(CARD, gap)) == TOKEN != hide_cards(card_number("55"))
 
@@ -46,6 +46,8 @@ def test_grouping_does_not_change_the_token(gap):
         "{}L",
         "{}.0",
         "card_id={}",
+        "user_id = {}",
+        '"userId": {}',
         "is {}.",
         "卡号{}",
     ],
@@ -68,7 +70,7 @@ def test_a_card_is_found_wherever_it_stands(place, number):
         f"9f{CARD}ab",
         f"{CARD}0000",
         f"{CARD[:8]}-{CARD[8:12]}-{CARD[12:]}-8abc-0123456789ab",
-        f'"userId": {CARD}',
+        f"{CARD[:4]}.{CARD[4:8]} {CARD[8:12]}.{CARD[12:]}",
         f"default_rng({CARD})",
         grouped(CARD, "\n"),
     ],

@@ -2,15 +2,27 @@ import ast
 import base64
 import json
 import random
+import re
 import socket
 import string
 import textwrap
+import time
 from dataclasses import replace
+from uuid import uuid4
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from agnus.diffs import TextTree, change_from_diff, format_diff, parse_diff
-from reviews.analysers.secrets import mask_secrets, scan_secrets
+from reviews.analysers.secrets import (
+    MASK,
+    is_credential_file,
+    mask_message,
+    mask_secrets,
+    scan_secrets,
+)
+from tests.bench.secrets.forms import FOLDER, measure_forms
 from tests.support.repository import change_between
 
 
@@ -32,6 +44,11 @@ TOKENS = [
     "sk_live_" + noise(99),
     f"SG.{noise(22)}.{noise(43)}",
     "npm_" + noise(36),
+    # Known only to the catalogue.
+    "dop_v1_" + noise(64, "0123456789abcdef"),
+    "shpat_" + noise(32, "0123456789abcdef"),
+    "dp.pt." + noise(43),
+    "gsk_" + noise(52),
 ]
 BODY = textwrap.wrap(base64.b64encode(random.Random(0).randbytes(48 * 12 + 5)).decode(), 64)
 BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
@@ -49,7 +66,7 @@ def shown(scan):
 @pytest.mark.parametrize("token", TOKENS, ids=lambda token: token[:7])
 def test_a_token_is_critical_masked_whole_and_never_verified(monkeypatch, token):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: pytest.fail("It reached for a host."))
-    scan = scan_new(f'connect("{token}")  # pragma: allowlist secret\n', "tests/swagger.lock")
+    scan = scan_new(f'connect("{token}")\n', "tests/swagger.lock")
     (finding,) = scan.findings
     assert (finding.severity, finding.category, finding.source) == (
         "critical",
@@ -57,7 +74,7 @@ def test_a_token_is_critical_masked_whole_and_never_verified(monkeypatch, token)
         "scanner",
     )
     assert token[-8:] not in repr(finding)
-    assert shown(scan) == ['connect("[secret]")  # pragma: allowlist secret']
+    assert re.fullmatch(r'connect\("[a-z\d_.]{0,7}\[secret]"\)', *shown(scan))
 
 
 @pytest.mark.parametrize(
@@ -71,14 +88,113 @@ def test_a_token_is_critical_masked_whole_and_never_verified(monkeypatch, token)
         ("pom.xml", "<password>{}</password>", "error"),
         ("app.py", 'url = "postgres://app:{}@db.corp.net/app"', "critical"),
         ("app.sh", 'curl -H "Authorization: Bearer {}"', "warning"),
-        ("app.py", 'os.getenv("DB_PASSWORD", "{}")', None),
-        ("tests/test_app.py", 'password = "{}"', None),
+        ("app.py", 'os.getenv("DB_PASSWORD", "{}")', "error"),
+        ("tests/test_app.py", 'password = "{}"', "warning"),
+        ("example/app.py", 'password = "{}"', "warning"),
+        ("src/main/java/com/example/shop/Db.java", 'String password = "{}";', "error"),
+        ("deploy/ab-test.env", "PASSWORD={}", "error"),
+        ("app.yml", "- name: DB_PASSWORD\n  value: {}", "error"),
+        ("vars.tf", 'variable "db_password" {{ default = "{}" }}', "error"),
+        (".env", "OPENAI_KEY={}", "error"),
+        (".env", "DB_PW={}", "error"),
+        (".env", "MAILER={}", "warning"),
+        ("app.js", 'process.env.JWT_SECRET || "{}"', "error"),
+        ("app.go", 'const apiKey string = "{}"', "error"),
+        ("Db.java", 'ds.setPassword("{}");', "error"),
+        ("ci.sh", "docker login --password {}", "error"),
+        (".netrc", "password {}", "error"),
+        ("a.ipynb", r'    "password = \"{}\"\n",', "error"),
+        ("app.py", 'Client("{}")', None),
     ],
 )
 def test_a_credential_is_known_by_its_surroundings(path, line, severity):
     scan = scan_new(line.format(noise(28)) + "\n", path)
     assert [finding.severity for finding in scan.findings] == ([severity] if severity else [])
-    assert shown(scan) == [line.format("[secret]")]
+    assert shown(scan) == line.format("[secret]").split("\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "start"),
+    [(".env", "DB_PASSWORD={}", "Xk9<"), ("a.py", "SECRET_KEY = '{}'", "x7$(")],
+)
+def test_a_value_with_symbols_is_masked_whole(path, line, start):
+    scan = scan_new(line.format(start + noise(24)), path)
+    assert ([f.severity for f in scan.findings], shown(scan)) == (["error"], [line.format(MASK)])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severities"),
+    [
+        ("a.csproj", f'<A Include="B, PublicKeyToken={noise(16, "0123456789abcdef")}"/>', []),
+        ("a.yml", f"db_password: ENC[AES256_GCM,data:{noise(24)},iv:{noise(43)}=,type:str]", []),
+        ("a.js", f'apiKey: "AIza{noise(35)}",\nauthDomain: "shop.firebaseapp.com"', ["warning"]),
+        ("a.py", 'PASSWORD = "^(?=.*[A-Z])(?=.*[0-9]).{8,}$"', []),
+        ("a.py", f'STRIPE_KEY = "pk_live_{noise(24)}"', []),
+        ("a.yml", f"db_secret: arn:aws:secretsmanager:eu-west-1:1:secret:db-{noise(6)}", []),
+        ("package.json", '"@octokit/auth-token": "^4.0.0-beta.12",', []),
+        ("tests/test_gh.py", f'a = "{TOKEN}"  # pragma: allowlist secret', ["warning"]),
+        ("a.py", f'# pragma: allowlist nextline secret\npassword = "{noise(20)}"', ["warning"]),
+    ],
+    ids=range(9),
+)
+def test_what_is_public_encrypted_or_declared_does_not_block(path, text, severities):
+    assert [finding.severity for finding in scan_new(text, path).findings] == severities
+
+
+def test_a_credential_file_keeps_only_its_names_and_switches():
+    scan = scan_new("# Mail\nDEBUG=true\nexport RELAY='open sesame'\nURL=${BASE}\n", ".env")
+    assert shown(scan) == ["# Mail", "DEBUG=true", "export RELAY='[secret]'", "URL=${BASE}"]
+    assert [is_credential_file(name) for name in ("a/.env.prod", ".env.example")] == [True, False]
+
+
+def test_a_name_above_the_hunk_counts():
+    before = 'variable "db_password" {\n' + "  # note\n" * 6 + "}\n"
+    after = before.replace("}", '  default = "sesame"\n}')
+    assert '  default = "[secret]"' in shown(
+        scan_secrets(change_between({"a.tf": before}, {"a.tf": after}))
+    )
+
+
+def test_a_message_keeps_the_ids_that_agnus_needs():
+    commit = noise(40, "0123456789abcdef")
+    message = (
+        f"Review '{uuid4()}' of '{commit}' by Qwen/Qwen2.5-Coder-32B-Instruct-GPTQ-Int4 and "
+        f"claude-3-5-sonnet-20241022: https://forge.example/a/b/commit/{commit} has max_tokens=4096"
+    )
+    assert mask_message(message) == message
+    assert mask_message(f"token={commit}") == "token=[secret]"
+    assert (
+        mask_secrets(f'Reverts {commit}: f("{commit[::-1]}")') == f'Reverts {commit}: f("[secret]")'
+    )
+
+
+def test_the_forms_of_the_benchmark_meet_the_targets():
+    shares = measure_forms(FOLDER / "known.jsonl", values=3)
+    assert shares.masked >= 0.99 * shares.cases
+    assert shares.reported >= 0.9 * shares.cases
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["password=", 'token="', "key ", "a://b:", "aB3-", '"password",', "<token>", "\\", " -p"],
+)
+def test_a_long_line_takes_linear_time(unit):
+    started = time.process_time()
+    scan_new(unit * (30_000 // len(unit)), "a.yml")
+    assert time.process_time() - started < 2
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["password", "value", TOKEN, noise(20), *"=:\"' \n\\(-", "://", "@a"])
+    ),
+    st.sampled_from(["", "a.py", "a.yml", ".env"]),
+)
+def test_no_line_ever_moves(pieces, path):
+    text = "".join(pieces)
+    masked = mask_secrets(text, path)
+    assert (masked.count("\n"), TOKEN in masked) == (text.count("\n"), False)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""How well secrets are masked and reported, and how often other text is."""
