@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from deno import find_deno_bin  # type: ignore[import-untyped]
@@ -16,7 +17,7 @@ TIMEOUT_SECONDS = 60
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _OPTIONS = ("lint", "--no-config", "--json", "--rules-tags=", f"--rules-include={','.join(RULES)}")
 _ENVIRONMENT = {"DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1"}
-_DECLARATIONS = re.compile(r"\.d(\.\w{1,20})?\.[cm]?ts$")
+DECLARATIONS = re.compile(r"\.d(\.\w{1,20})?\.[cm]?ts$")
 _PARSER_ERROR = re.compile(
     r"SyntaxError: (.*)\n(?:[ \d]*\|.*\n)*\s*at file:.*/(\d+)\.[a-z.]+:(\d+):\d+"
 )
@@ -45,9 +46,9 @@ def run_deno_lint(modules: Sequence[Module]) -> list[list[Violation]]:
 
 
 def _suffix(path: str) -> str:
-    if _DECLARATIONS.search(path):
+    if DECLARATIONS.search(path):
         return ".d.ts"
-    suffix = path.rpartition(".")[2]
+    suffix = path.rpartition(".")[2] if path.endswith(SUFFIXES) else "js"
     return ".jsx" if suffix == "js" else f".{suffix}"  # React projects keep JSX in .js files
 
 
@@ -62,11 +63,9 @@ def _violations(output: Output, modules: Sequence[Module]) -> Iterator[tuple[int
         yield index, _violation(modules[index], SYNTAX_ERROR, parsed[1], int(parsed[3]))
     for found in report["diagnostics"]:
         index = int(PurePosixPath(found["filename"]).name.partition(".")[0])
-        line = found["range"]["start"]["line"]
-        yield (
-            index,
-            _violation(modules[index], found["code"], found["message"], line, found["hint"]),
-        )
+        line, column = (found["range"]["start"][key] for key in ("line", "col"))
+        violation = _violation(modules[index], found["code"], found["message"], line, found["hint"])
+        yield index, replace(violation, position=(line, column + 1))
 
 
 def _violation(

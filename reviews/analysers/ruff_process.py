@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate
@@ -13,31 +13,37 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from reviews.analysers.analysis import AnalyserFailed
 from reviews.analysers.process import Output, Tool
-from reviews.analysers.ruff_rules import default_codes
+from reviews.analysers.ruff_rules import TOO_NEW, default_codes
 from reviews.analysers.violations import SYNTAX_ERROR, Module, Violation
 
 TIMEOUT_SECONDS = 60
 MAX_FIXED_CHARACTERS = 1000  # each fix holds a copy of the lines that it replaces
-_OPTIONS = (
-    "check --isolated --no-cache --no-respect-gitignore --exit-zero --output-format=json "
-    "--target-version=py315"
-)
+_OPTIONS = "check --isolated --no-cache --no-respect-gitignore --exit-zero --output-format=json"
+_OLDEST, _NEWEST = (3, 7), (3, 15)  # of the versions of Python that ruff knows
+_VERSION_ERROR = re.compile(r"\b(on|before|in) Python 3\.\d")
 _SAFE_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 _program = cache(find_ruff_bin)
 
 
 def run_ruff(
-    modules: Sequence[Module], *, extend_select: Sequence[str], ignore: Sequence[str]
+    modules: Sequence[Module],
+    *,
+    extend_select: Sequence[str],
+    ignore: Sequence[str],
+    target: Callable[[str], tuple[int, int] | None],
 ) -> list[list[Violation]]:
     """The violations of each module, in the order of their lines."""
     if not modules:
         return []
     rules = [f"--select={','.join([*default_codes(ignore), *extend_select])}"]
     rules += [f"--ignore={code}" for code in ignore]
+    versions = [_version(target(module.path)) for module in modules]
+    by_folder = ", ".join(f'"{each}/**" = "{each}"' for each in sorted(set(versions)))
+    rules += [f"--config=per-file-target-version = {{{by_folder}}}"]
     tool = Tool(name="ruff", timeout=TIMEOUT_SECONDS)
     with tool.folder() as folder:
         for index, module in enumerate(modules):
-            _write(module, folder / f"m{index}")
+            _write(module, folder / versions[index] / f"m{index}")
         output = tool.run([_program(), *_OPTIONS.split(), *rules, "."], folder)
     violations: list[list[Violation]] = [[] for _ in modules]
     for report in _reports(output):
@@ -46,12 +52,16 @@ def run_ruff(
     return [sorted(found, key=lambda violation: violation.line) for found in violations]
 
 
+def _version(target: tuple[int, int] | None) -> str:
+    return "py{}{}".format(*min(max(target or _NEWEST, _OLDEST), _NEWEST))
+
+
 def _write(module: Module, folder: Path) -> None:
     # Some rules depend on the name, such as `__init__.py`. No other part of the path is used.
     name = module.path.rpartition("/")[2].lower()
-    if not _SAFE_NAME.fullmatch(name):
+    if not (_SAFE_NAME.fullmatch(name) and "." in name):
         name = "module.pyi" if name.endswith(".pyi") else "module.py"
-    folder.mkdir()
+    folder.mkdir(parents=True)
     (folder / name.replace(".pyw", ".py")).write_bytes(module.encoded())
 
 
@@ -73,12 +83,14 @@ def _violation(report: dict[str, Any], module: Module) -> Violation:
     end_line = max(line, module.line_at(end["row"] - (end["column"] == 1 < end["row"])))
     fix = report["fix"] or {}
     is_safe = fix.get("applicability") == "safe"
+    code = report["code"] or SYNTAX_ERROR
     return Violation(
-        code=report["code"] or SYNTAX_ERROR,
+        code=TOO_NEW if code == SYNTAX_ERROR and _VERSION_ERROR.search(report["message"]) else code,
         message=report["message"],
         line=line,
         end_line=end_line,
         text=module.excerpt(line),
+        position=(report["location"]["row"], report["location"]["column"]),
         advice=fix.get("message"),
         replacement=_fixed(module, line, end_line, fix["edits"]) if is_safe else None,
     )

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from agnus.vocabulary import Category, Severity
 from reviews.analysers.violations import SYNTAX_ERROR
 
+TOO_NEW = "unsupported-syntax"  # for the target version. A newer Python runs it
+
 # Surely wrong, yet ordinary use goes on: an assertion that cannot fail, a log line that is lost,
 # an error of the wrong type. They block on the strict scale alone.
 _LATENT = "F631 F632 F822 F901 B016 PLE0604 PLE1205 PLE1206 PLW0711"
@@ -45,8 +47,14 @@ def default_codes(ignore: Sequence[str]) -> list[str]:
     return [code for code in _DEFAULTS if code != SYNTAX_ERROR and not ignored.fullmatch(code)]
 
 
+def is_default(code: str) -> bool:
+    return code in _DEFAULTS and code != SYNTAX_ERROR
+
+
 def grade(code: str, *, strict: bool = False) -> tuple[Severity, Category]:
     """A rule that a repository adds never blocks."""
+    if code == TOO_NEW:
+        return Severity.WARNING, Category.LOGIC
     if strict and code in _LATENT.split():
         return Severity.ERROR, Category.LOGIC
     family = code.rstrip("0123456789")

@@ -42,6 +42,7 @@ class Violation:
     line: int
     end_line: int
     text: str  # its first line, without indentation
+    position: tuple[int, int] = (1, 1)  # the tool's own row and column, each from 1
     advice: str | None = None
     replacement: str | None = None
     minor: bool = False  # the tool itself calls it a warning

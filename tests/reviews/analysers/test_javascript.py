@@ -119,3 +119,28 @@ def test_a_crash_is_a_failure_but_only_when_javascript_changed(monkeypatch):
     assert check({}, {"a.py": "a = 1\n"}) == Analysis()
     with pytest.raises(AnalyserFailed, match="exited with 1"):
         check({}, {"a.js": BUG})
+
+
+def test_a_node_script_is_known_by_its_shebang():
+    assert found(None, f"#!/usr/bin/env node\n{BUG}", "bin/tool") == [("no-const-assign", 3)]
+
+
+def test_only_what_is_surely_broken_blocks():
+    doubtful = {
+        "page.js": "const rows = {{ rows|safe }};\n",
+        "cli.js": "const <%= name %> = 1;\n",
+        "typed.js": "import type { A } from './a';\n",
+        "test/fixtures/a.js": "let a = ;\n",
+        "throws.test.js": "const a = 1;\nexpect(() => { a = 2; }).toThrow();\n",
+        "a.d.cts": "export = function f(): void;\n",
+    }
+    broken = {
+        "style.jsx": "const a = <b style={{ c }} />; let d = ;\n",
+        "templates/a.js": "let a = ;\n",
+        "test/fixtures/a.test.js": "let a = ;\n",
+        "b.test.js": "const a = 1;\nit('a', () => { a = 2; });\n",
+    }
+    analysis = check({}, doubtful | broken)
+    blocks = {finding.file: finding.blocks for finding in analysis.findings}
+    assert blocks == dict.fromkeys(doubtful, False) | dict.fromkeys(broken, True)
+    assert [path for path, _ in analysis.foreign] == ["cli.js", "page.js", "typed.js"]

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agnus.diffs import TextTree, change_from_diff
+from agnus.diffs import Change, Diff, FileDiff, TextTree, change_from_diff
 from reviews.analysers.analysis import AnalyserFailed
 from reviews.analysers.ruff import check_python
 from tests.support.repository import change_between
@@ -37,7 +37,8 @@ def test_an_old_finding_is_not_reported_when_it_shifts_moves_or_is_edited(after)
 
 
 def test_an_old_finding_that_moves_to_another_file_is_not_reported():
-    assert check_python(change_between({"a.py": "old()\n"}, {"b.py": "old()\n"})).findings == ()
+    text = "old()  # noqa: E501\n"
+    assert check_python(change_between({"a.py": text}, {"b.py": text})).findings == ()
 
 
 def test_a_second_copy_of_an_old_finding_is_reported_where_it_was_added():
@@ -58,7 +59,7 @@ def test_a_file_has_one_syntax_error():
 
 
 def test_a_file_that_never_parsed_is_unchecked():
-    analysis = check("print 'a'\n", "print 'a'\nprint 'b'\n")
+    analysis = check("def (:\n", "def (:\nx = 1\n")
     assert (analysis.findings, analysis.checked, len(analysis.unchecked)) == ((), (), 1)
 
 
@@ -95,3 +96,20 @@ def test_an_unknown_rule_fails_by_name():
 def test_a_file_that_is_not_at_hand_is_unchecked():
     diff = change_between({"a.py": FILLER}, {"a.py": FILLER + "missing()\n"}).diff
     assert [path for path, _ in check_python(change_from_diff(diff)).unchecked] == ["a.py"]
+
+
+@pytest.mark.parametrize("shebang", ["/usr/bin/python3.12 -u", "/usr/bin/env -S uv run --script"])
+def test_a_script_is_known_by_its_shebang(shebang):
+    files = {"bin/deploy": f"#!{shebang}\nmissing()\n", "bin/run": "#!/bin/sh\npython a.py\n"}
+    analysis = check_python(change_between({}, files))
+    assert ([f.blocks for f in analysis.findings], analysis.checked) == ([True], ("bin/deploy",))
+
+
+@pytest.mark.parametrize(("old_path", "lines"), [("a.txt", [1]), ("b.py", [])])
+def test_a_file_is_checked_whole_when_a_rename_makes_it_python(old_path, lines):
+    change = Change(
+        diff=Diff(files=(FileDiff(path="a.py", old_path=old_path),)),
+        before=TextTree({old_path: "missing()\n"}),
+        after=TextTree({"a.py": "missing()\n"}),
+    )
+    assert [finding.line for finding in check_python(change).findings] == lines
