@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from feedback.models import Judgement, Outcome, Suppression
 from reviews.models import StoredFinding
+from reviews.pipeline.experience import may_be_hidden
 from reviews.pipeline.identity import file_scope
 
 MAX_JUDGEMENTS_READ = 5000
@@ -61,7 +62,7 @@ def refresh_suppressions(finding: StoredFinding) -> None:
     limit = finding.review.review_settings.feedback.dismissal_limit
     in_force = Suppression.objects.filter(repository_id=finding.repository_id, lifted_at=None)
     causes = dismissed_signatures(finding.repository_id, [finding.signature], limit)
-    if causes and not finding.finding.protected:
+    if causes and may_be_hidden(finding.finding):
         note_suppression(Suppression.Kind.SIGNATURE, causes[finding.signature], applied=False)
     else:
         in_force.filter(kind=Suppression.Kind.SIGNATURE, signature=finding.signature).delete()

@@ -10,6 +10,6 @@ class CalibrationSettings(Section):
     max_false_positives: float = Field(default=0.03, gt=0, le=1)
     min_recall: float = Field(default=0.9, ge=0, le=1)
     exploration: float = Field(default=0.05, ge=0, le=0.5)  # the share of near misses posted
-    max_step: float = Field(default=0.1, gt=0, le=1)  # of a threshold, from version to version
+    max_step: float = Field(default=0.1, gt=0, le=1)  # how far a threshold rises at once
     routing_floor: float = Field(default=0.1, gt=0, le=1)  # the part of its weight that is kept
     half_life_days: int = Field(default=90, ge=1, le=36_500)  # of a dismissal

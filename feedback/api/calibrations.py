@@ -25,8 +25,8 @@ class CalibrationSerializer(serializers.ModelSerializer[Calibration]):
         fields = [
             *("id", "organisation", "repository", "category", "version", "status", "pinned"),
             *("threshold", "sample_size", "judged_on", "precision", "recall"),
-            *("false_positive_rate", "ignored_share", "posted_share", "reason", "author"),
-            *("created_at", "scorer", "curve", "bins"),
+            *("recall_bound", "false_positive_rate", "ignored_share", "posted_share", "reason"),
+            *("author", "created_at", "scorer", "curve", "bins"),
         ]
 
 

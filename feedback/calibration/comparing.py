@@ -43,11 +43,8 @@ def compare(
     )
     gains = [np.subtract(*figures(weights)) for weights in resampled_weights(labels)]
     more_precise, keeps_more = np.mean(np.array(gains) > ROUNDING, axis=0) >= _SURE
-    pairs = zip(labels, candidate, current, strict=True)
     if recall < min_recall - ROUNDING:
         better, verdict = False, f"It keeps under {min_recall:.0%} of accepted findings"
-    elif any(label.must_be_posted and old and not new for label, new, old in pairs):
-        better, verdict = False, "It would hold back an accepted critical finding"
     elif more_precise:
         better, verdict = True, "More of what it posts is accepted"
     elif keeps_more and (old_recall < min_recall - ROUNDING or precision >= old_precision):

@@ -78,7 +78,7 @@ def _judge(label: Label, row: Features, scopes: list[_Scope]) -> Replayed:
     for scope in scopes:
         if calibration := scope.calibration():
             score = calibration.scorer.score_features(row)
-            posted = score >= calibration.threshold
+            posted = label.blocks or score >= calibration.threshold
             return Replayed(label=label, score=score, posted=posted, learned=True)
     rate_so_far = (scopes[-1].accepted + 1) / (len(scopes[-1].labels) + 2)
     score = rate_so_far if label.confidence is None else label.confidence
@@ -86,13 +86,11 @@ def _judge(label: Label, row: Features, scopes: list[_Scope]) -> Replayed:
 
 
 def _calibrate(labels: list[Label], rows: list[Features]) -> _Calibration | None:
-    """The threshold is chosen on scores from a fit that had not seen their labels."""
+    """The threshold is chosen on labels that the fit has not seen, and holds only for that fit."""
     cut = int(len(labels) * _OLDER_SHARE)
-    if not can_fit(labels[:cut]) or not any(label.accepted for label in labels[cut:]):
+    newer = [pair for pair in zip(labels[cut:], rows[cut:], strict=True) if not pair[0].blocks]
+    if not can_fit(labels[:cut]) or not any(label.accepted for label, _ in newer):
         return None
-    trial = fit_features(labels[:cut], rows[:cut])
-    newer = zip(labels[cut:], rows[cut:], strict=True)
-    scored = [Scored(label=label, score=trial.score_features(row)) for label, row in newer]
-    return _Calibration(
-        scorer=fit_features(labels, rows), threshold=choose_threshold(scored).threshold
-    )
+    scorer = fit_features(labels[:cut], rows[:cut])
+    scored = [Scored(label=label, score=scorer.score_features(row)) for label, row in newer]
+    return _Calibration(scorer=scorer, threshold=choose_threshold(scored).threshold)

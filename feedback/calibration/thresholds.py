@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from pydantic import BaseModel, ConfigDict
 
+from feedback.calibration.recall import recall_bounds
 from feedback.calibration.values import Outcome, Scored
 
 CURVE_POINTS = 50
@@ -35,6 +36,7 @@ class Bin(BaseModel):
 
 
 class Choice(Point):
+    recall_bound: float | None  # None if the labels support no threshold, which is then 0
     held: bool  # whether the bound on false positives holds, as well as the recall
     reason: str
     curve: tuple[Point, ...]  # from the lowest threshold up
@@ -42,34 +44,46 @@ class Choice(Point):
 
 
 def choose_threshold(
-    scored: Sequence[Scored], *, max_false_positives: float = 0.03, min_recall: float = 0.9
+    scored: Sequence[Scored],
+    *,
+    max_false_positives: float = 0.03,
+    min_recall: float = 0.9,
+    ceiling: float = 1,
 ) -> Choice:
-    """The lowest threshold within both bounds; failing that, the best that keeps the recall."""
+    """The lowest threshold within both bounds; failing that, the best that surely keeps recall."""
     if not scored:
         raise ValueError("A threshold cannot be chosen on no labels.")
-    points = curve(scored)
-    ceiling = min((each.score for each in scored if each.label.must_be_posted), default=1)
-    allowed = [
-        point
-        for point in points
-        if point.recall >= min_recall - ROUNDING and point.threshold <= ceiling
-    ] or points[:1]
+    points, bounds = curve(scored), recall_bounds(scored)
+    # Stopping at the first that fails keeps the confidence, however many are tried.
+    allowed = list(takewhile(lambda point: bounds[point.threshold] >= min_recall, points))
+    if not allowed:
+        return Choice(
+            **points[0].model_dump() | {"threshold": 0},
+            recall_bound=None,
+            held=False,
+            reason=f"Too few accepted findings to be sure of {min_recall * 100:g}% recall: "
+            f"the labels show at least {bounds[points[0].threshold]:.1%}.",
+            curve=thinned(points),
+            bins=tuple(_bins(scored)),
+        )
     within = [point for point in allowed if point.false_positive_rate < max_false_positives]
-    chosen = within[0] if within else min(allowed, key=lambda point: point.false_positive_rate)
-    held = bool(within) and chosen.recall >= min_recall - ROUNDING
-    bounds = (
-        f"false positives under {max_false_positives * 100:g}% and {min_recall * 100:g}% recall"
-    )
-    verdict = (
-        f"Both bounds hold, {bounds}"
-        if held
-        else f"No threshold gives both {bounds}, so recall comes first"
-    )
+    best = within[0] if within else min(allowed, key=lambda point: point.false_positive_rate)
+    threshold = min(best.threshold, ceiling)
+    chosen = next(point for point in allowed if point.threshold >= threshold)
+    aims = f"false positives under {max_false_positives * 100:g}% and {min_recall * 100:g}% recall"
+    if threshold < best.threshold:
+        verdict = f"One step reaches {threshold:.3f}, on the way to {best.threshold:.3f}"
+    elif within:
+        verdict = f"Both bounds hold, {aims}"
+    else:
+        verdict = f"No threshold gives both {aims}, so recall comes first"
     return Choice(
-        **chosen.model_dump(),
-        held=held,
+        **chosen.model_dump() | {"threshold": threshold},
+        recall_bound=bounds[chosen.threshold],
+        held=chosen.false_positive_rate < max_false_positives,
         reason=f"{verdict}: {chosen.false_positive_rate:.1%} are false positives, "
-        f"and {chosen.recall:.1%} of accepted findings are kept.",
+        f"and {chosen.recall:.1%} of accepted findings are kept "
+        f"(surely {bounds[chosen.threshold]:.1%}).",
         curve=thinned(points, keep=chosen),
         bins=tuple(_bins(scored)),
     )

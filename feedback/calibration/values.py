@@ -48,6 +48,10 @@ class Comment:
     def pull(self) -> tuple[str, int]:
         return self.repository, self.pr_number
 
+    @property
+    def blocks(self) -> bool:
+        return bool(self.severity and self.severity.blocks)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Label(Comment):
@@ -61,10 +65,6 @@ class Label(Comment):
     @property
     def accepted(self) -> bool:
         return self.outcome == Outcome.ACCEPTED
-
-    @property
-    def must_be_posted(self) -> bool:
-        return self.accepted and self.severity == Severity.CRITICAL
 
 
 @dataclass(frozen=True, kw_only=True)

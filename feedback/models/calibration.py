@@ -31,6 +31,9 @@ class Calibration(models.Model):
     # At the threshold, on the newer labels.
     precision = models.FloatField(null=True, blank=True)
     recall = models.FloatField(null=True, blank=True)
+    recall_bound = models.FloatField(
+        null=True, blank=True, help_text="Recall is at least this, with 95% confidence."
+    )
     false_positive_rate = models.FloatField(null=True, blank=True)
     ignored_share = models.FloatField(null=True, blank=True)
     posted_share = models.FloatField(null=True, blank=True)
@@ -59,6 +62,11 @@ class Calibration(models.Model):
 
     def __str__(self) -> str:
         return f"{self.scope} v{self.version}"
+
+    @property
+    def decides(self) -> bool:
+        """A score holds nothing back without a bound on its recall."""
+        return self.recall_bound is not None
 
     @property
     def scope(self) -> str:

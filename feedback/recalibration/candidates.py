@@ -8,7 +8,7 @@ from feedback.calibration.comparing import compare
 from feedback.calibration.features import Features
 from feedback.calibration.fitting import can_fit, fit_features
 from feedback.calibration.scoring import Scorer
-from feedback.calibration.thresholds import Choice, Point, choose_threshold, curve
+from feedback.calibration.thresholds import Choice, choose_threshold
 from feedback.calibration.values import Label, Scored
 
 NEWER_SHARE = 0.3
@@ -25,7 +25,6 @@ class Case:
 class Candidate:
     scorer: Scorer
     choice: Choice
-    point: Point  # the choice, after the bound on a step
     judged_on: int
     better: bool
     reason: str
@@ -53,44 +52,21 @@ def candidate_for(
         Scored(label=each.label, score=scorer.score_features(each.features)) for each in newer
     ]
     choice = choose_threshold(
-        scored, max_false_positives=settings.max_false_positives, min_recall=settings.min_recall
+        scored,
+        max_false_positives=settings.max_false_positives,
+        min_recall=settings.min_recall,
+        # Only a rise is bounded: a threshold that fell slowly would go on losing recall.
+        ceiling=1 if last_threshold is None else last_threshold + settings.max_step,
     )
-    point = _within_a_step(scored, choice, last_threshold, settings.max_step)
-    labels, current = [case.label for case in newer], list(map(posts_now, newer))
-    min_recall = settings.min_recall
-    if _recall(labels, current) < point.recall < min_recall:
-        min_recall = point.recall  # or a threshold far too high could never step down
-    posts = [each.score >= point.threshold for each in scored]
-    comparison = compare(posts, current, labels, min_recall=min_recall)
-    reason = f"{comparison.reason} {choice.reason}"
-    if point is not choice:
-        reason += (
-            f" That is at {choice.threshold:.3f}; a step of at most {settings.max_step:g} "
-            f"reaches {point.threshold:.3f}."
+    better, reason = False, choice.reason
+    if choice.recall_bound is not None:
+        comparison = compare(
+            [each.score >= choice.threshold for each in scored],
+            list(map(posts_now, newer)),
+            [case.label for case in newer],
+            min_recall=settings.min_recall,
         )
+        better, reason = comparison.better, f"{comparison.reason} {choice.reason}"
     return Candidate(
-        scorer=scorer,
-        choice=choice,
-        point=point,
-        judged_on=len(newer),
-        better=comparison.better,
-        reason=reason,
+        scorer=scorer, choice=choice, judged_on=len(newer), better=better, reason=reason
     )
-
-
-def _within_a_step(
-    scored: Sequence[Scored], choice: Choice, last: float | None, step: float
-) -> Point:
-    if last is None or abs(choice.threshold - last) <= step:
-        return choice
-    threshold = min(max(choice.threshold, last - step), last + step)
-    nothing = Point.model_validate(dict.fromkeys(Point.model_fields, 0))
-    above = next((each for each in curve(scored) if each.threshold >= threshold), nothing)
-    return above.model_copy(update={"threshold": threshold})
-
-
-def _recall(labels: Sequence[Label], posts: Sequence[bool]) -> float:
-    wanted = [
-        (each.weight, post) for each, post in zip(labels, posts, strict=True) if each.accepted
-    ]
-    return sum(weight for weight, post in wanted if post) / (sum(w for w, _ in wanted) or 1)

@@ -13,7 +13,7 @@ from feedback.calibration.values import Outcome, Record
 from feedback.recalibration.in_force import in_force_for, most_specific
 from feedback.recalibration.labels import comment_of, teaching
 from feedback.resemblance import Precedent
-from reviews.pipeline.experience import Estimate
+from reviews.pipeline.experience import Estimate, may_be_hidden
 from reviews.pipeline.findings import Finding, Source
 
 
@@ -28,7 +28,7 @@ def estimates(
     decided = [
         (each, calibration)
         for each in remarks
-        if not each.protected and (calibration := most_specific(calibrations, each.category))
+        if may_be_hidden(each) and (calibration := most_specific(calibrations, each.category))
     ]
     comments = [
         comment_of(

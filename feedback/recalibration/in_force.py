@@ -15,9 +15,9 @@ def in_force_for(repository: Repository) -> list[Calibration]:
 
 
 def most_specific(calibrations: Iterable[Calibration], category: str | None) -> Calibration | None:
-    """None for the plain filter, which a version with no scorer also stands for."""
+    """None for the plain filter, which a version that does not decide also stands for."""
     fitting = [each for each in calibrations if each.category in ("", category)]
     found = max(
         fitting, key=lambda each: (bool(each.repository_id), bool(each.category)), default=None
     )
-    return found if found and found.scorer else None
+    return found if found and found.decides else None

@@ -8,7 +8,7 @@ from django.db.models import Count, F, QuerySet
 
 from agnus.gateway import Vector
 from agnus.models import Organisation, Repository
-from agnus.vocabulary import Category, Severity
+from agnus.vocabulary import Severity
 from feedback.calibration.values import Comment, Label, Outcome
 from feedback.models import Embedding
 from reviews.models import StoredFinding
@@ -64,7 +64,7 @@ def recently_labelled(organisation: Organisation) -> QuerySet[Repository]:
 
 def _of_recent_pulls(rows: QuerySet[StoredFinding]) -> QuerySet[StoredFinding]:
     scored = rows.filter(source=Source.MODEL, curated=False)
-    scored = scored.exclude(severity=Severity.CRITICAL, category=Category.SECURITY)
+    scored = scored.exclude(severity__in=[each for each in Severity if each.blocks])
     latest = scored.order_by("-created_at").values_list("pk", "pull_id", "review_id")
     pulls: set[object] = set()
     ids = []

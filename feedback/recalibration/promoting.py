@@ -18,10 +18,9 @@ from feedback.models import Calibration
 from feedback.recalibration.candidates import Candidate, Case, candidate_for
 from feedback.recalibration.in_force import in_force_for, most_specific
 from feedback.recalibration.labels import RECENT_PULLS, recent_labels, recently_labelled
-from feedback.recalibration.versions import add_version, record_event, take_turn
+from feedback.recalibration.versions import AUTHOR, add_version, record_event, take_turn
 from feedback.skipping import Skipped
 
-AUTHOR = "recalibration"
 Status = Calibration.Status
 
 
@@ -120,7 +119,8 @@ def _standing(scope: Calibration) -> list[Calibration]:
 
 def _fill(row: Calibration, candidate: Candidate, *, sample_size: int) -> None:
     for name in Point.model_fields:
-        setattr(row, name, getattr(candidate.point, name))
+        setattr(row, name, getattr(candidate.choice, name))
+    row.recall_bound = candidate.choice.recall_bound
     row.scorer = candidate.scorer.model_dump()
     row.sample_size, row.judged_on = sample_size, candidate.judged_on
     row.curve = [point.model_dump() for point in candidate.choice.curve]

@@ -9,6 +9,7 @@ from agnus.models import Organisation, Repository
 from agnus.plurals import counted
 from feedback.models import Calibration
 from feedback.recalibration.fading import fade_dismissals
+from feedback.recalibration.watching import watch
 from feedback.recalibration.weighing import weigh_variants
 from feedback.skipping import Skipped
 
@@ -51,6 +52,7 @@ class _Run:
     config: OperatorConfig
     statuses: list[str] = field(default_factory=list)  # of the versions that it added
     faded: int = 0
+    fallen: list[Calibration] = field(default_factory=list)  # back to the plain filter
     skipped: Skipped = field(default_factory=Skipped)
 
     def update(self, owner: Repository | Organisation) -> None:
@@ -61,6 +63,7 @@ class _Run:
             self.faded += fade_dismissals(owner, settings.half_life_days)
         if not settings.enabled:
             return
+        self.fallen += watch(owner, settings.min_recall)
         if isinstance(owner, Repository):
             added = promoting.recalibrate_repository(owner, self.config)
         else:
@@ -77,4 +80,5 @@ class _Run:
         else:
             made = "No new calibration: too few labels, or nothing new."
         faded = f"{counted(self.faded, 'suppression')} faded."
-        return "\n".join([" ".join([made, faded, *more]), *self.skipped.lines])
+        fallen = [each.reason for each in self.fallen]
+        return "\n".join([" ".join([made, faded, *more]), *fallen, *self.skipped.lines])

@@ -7,6 +7,7 @@ from agnus.errors import BadInput, Conflict
 from agnus.models import Organisation
 from feedback.models import Calibration
 
+AUTHOR = "recalibration"  # of the versions that no curator made
 Status = Calibration.Status
 
 
@@ -61,10 +62,12 @@ def roll_back(calibration: Calibration, curator: str, *, plain: bool = False) ->
         raise Conflict(f"{calibration} has just been superseded.")
     if calibration.status == Status.REJECTED and not plain:
         raise BadInput(f"{calibration} was never in force, so there is no rolling back to it.")
+    if calibration.scorer and not (calibration.decides or seen_in_force or plain):
+        raise BadInput(f"{calibration} has no bound on its recall, so it cannot be restored.")
     target = None
     if not plain:
         target = _before(calibration) if seen_in_force else calibration
-    if target and target.scorer:
+    if target and target.decides:
         new = Calibration.objects.get(pk=target.pk)
         new.pk, new._state.adding = None, True
         new.reason = f"Rolled back to version {target.version}."

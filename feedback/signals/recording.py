@@ -9,8 +9,9 @@ from django.utils import timezone
 from feedback.embedding import forget_vectors, queue_embedding
 from feedback.models import Judgement, Outcome, Signal
 from feedback.models.signal import MAX_REASON
+from feedback.recalibration.watching import watch_after_signal
 from feedback.suppressing import refresh_suppressions
-from reviews.analysers.secrets import mask_secrets
+from reviews.analysers.secrets import mask_message
 from reviews.dismissing import set_dismissed_by
 from reviews.models import StoredFinding
 
@@ -38,7 +39,7 @@ def record_signal(
         source=source,
         authority=authority,
         voter=voter,
-        reason=mask_secrets(reason)[:MAX_REASON],
+        reason=mask_message(reason)[:MAX_REASON],
         teaches=teaches,
         routing=finding.review.routing_of(finding.finding),
         key=key,
@@ -93,6 +94,7 @@ def _judge(finding: StoredFinding, changed: Signal) -> None:
             judgement.freshness = 1
         judgement.save()
     refresh_suppressions(finding)
+    watch_after_signal(finding)
 
 
 def _outcome(signal: Signal) -> str:

@@ -10,6 +10,11 @@ from agnus.vocabulary import DataTag
 from reviews.pipeline.findings import Finding, Suppressed
 
 
+def may_be_hidden(finding: Finding) -> bool:
+    """By anything learned. Hiding a blocker would pass the review with nobody's name on that."""
+    return not (finding.severity.blocks or finding.protected)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Example:
     """A comment that the team accepted."""

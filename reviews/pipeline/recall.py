@@ -7,7 +7,7 @@ from uuid import UUID
 from agnus.gateway import EmbeddingFailed, Vector
 from reviews.pipeline.batches import NUMBER_WIDTH, Piece
 from reviews.pipeline.context import Snippet
-from reviews.pipeline.experience import Estimate, Example
+from reviews.pipeline.experience import Estimate, Example, may_be_hidden
 from reviews.pipeline.findings import Finding, Source, Suppressed
 from reviews.pipeline.likeness import Likeness
 from reviews.pipeline.request import Request
@@ -53,7 +53,7 @@ class Recall:
         return Likeness(self._vectors, self._gateway.embedder.name)
 
     def dismissed(self, findings: Sequence[Finding]) -> Sequence[Suppressed]:
-        exposed = [finding for finding in findings if not finding.protected]
+        exposed = [finding for finding in findings if may_be_hidden(finding)]
         if not (self._experience and exposed):
             return ()
         return self._experience.dismissed(exposed, self._vectors)

@@ -9,7 +9,6 @@ from reviews.pipeline.findings import Finding
 from reviews.pipeline.recall import Recall
 from reviews.pipeline.request import Request
 
-NEAR = 0.5  # a near miss scores at least this part of the threshold
 WORTH_CHECKING = 0.5  # the confidence from which a critical finding is never hidden
 
 
@@ -49,12 +48,10 @@ class Threshold:
         return f"Confidence {finding.confidence:g} is below the threshold of {self._plain:g}."
 
     def with_its_chance(self, finding: Finding) -> Finding:
-        """For one under its threshold. Some near misses are posted, or no threshold could fall."""
-        if not (estimate := self._recall.estimates.get(finding.id)):
+        """For one under its threshold. Any may be posted, or a loss of recall could go unseen."""
+        if finding.id not in self._recall.estimates:
             return finding
-        is_near = estimate.score >= NEAR * estimate.threshold
-        chance = self._calibration.exploration if is_near else 0.0
-        return replace(finding, posting_probability=chance)
+        return replace(finding, posting_probability=self._calibration.exploration)
 
 
 def wins_its_lot(finding: Finding) -> bool:

@@ -16,6 +16,7 @@ from feedback.calibration.rows import read_labels
 from tests.bench.similarity import COMMENT_SETS, DATA, embedded, row
 
 SHUFFLES = 10
+ENOUGH_ACCEPTED = 10  # for a repository to have a recall of its own
 
 
 def held_back(replayed):
@@ -53,6 +54,16 @@ def report(name, part, replayed):
     row(name, part, *aucs, *(f"{share:.3f}" for share in shares))
 
 
+def report_repositories(name, replayed):
+    """A threshold that keeps its recall overall could still fail one team."""
+    posted = defaultdict(list)
+    for each in replayed:
+        if each.label.accepted:
+            posted[each.label.repository].append(each.posted)
+    recalls = [mean(own) for own in posted.values() if len(own) >= ENOUGH_ACCEPTED]
+    row(name, f"lowest recall of {len(recalls)} repositories", f"{min(recalls):.3f}")
+
+
 def report_control(name, labels):
     results = [evaluate(replay(shuffled(labels, seed))) for seed in range(SHUFFLES)]
     figures = ("within_repository_auc", "auc", "precision_at_90_recall")
@@ -83,6 +94,7 @@ def main():
         with patch("feedback.calibration.features._text", lambda comment: {}):
             report(name, "held back, no text features", held_back(replay(labels)))
         report(name, "no embeddings", replay(plain))
+        report_repositories(name, replayed)
         report_control(name, labels)
 
 

@@ -34,6 +34,7 @@ class Remark:
     newly_liked: bool
     plain: bool  # whether the plain filter posts it
     calibrated: bool
+    scored: bool  # whether a calibration decided
 
 
 class Team:
@@ -74,7 +75,7 @@ class Team:
 
 
 def review(repository, files, findings):
-    """The stored findings that were posted, by id."""
+    """The stored findings, by id."""
     from agnus.config import EmbeddingSettings, OperatorConfig, ReviewSettings
     from agnus.gateway import Gateway
     from feedback.experience import TeamExperience
@@ -116,7 +117,7 @@ def review(repository, files, findings):
     )
     stored = Review.objects.create(repository=repository, status="done")
     record(stored, result)
-    return stored.findings.filter(state="open").in_bulk()
+    return stored.findings.in_bulk()
 
 
 def pull_request(team, repository, week):
@@ -126,7 +127,8 @@ def pull_request(team, repository, week):
     file = f"src/{team.name()}.go"
     code = "".join(f"var {team.name()} = {line}\n" for line in range(FINDINGS))
     made = [team.finding(file, line + 1) for line in range(FINDINGS)]
-    posted = review(repository, {file: code}, [finding for _, finding in made])
+    stored = review(repository, {file: code}, [finding for _, finding in made])
+    posted = {id: row for id, row in stored.items() if row.state == "open"}
     for wanted, finding in made:
         voted, accepted = team.reaction(wanted)
         if finding.id in posted:
@@ -138,6 +140,7 @@ def pull_request(team, repository, week):
             newly_liked=team.changed and finding.category == team.at_first,
             plain=finding.confidence >= ReviewSettings().precision_threshold,
             calibrated=finding.id in posted,
+            scored=stored[finding.id].score is not None,
         )
 
 
@@ -173,7 +176,7 @@ def report(options):
     call_command("migrate", verbosity=0)
     change, weeks = options.change_after, options.weeks
     periods = [(1, change), *((n, min(n + 3, weeks)) for n in range(1, weeks + 1, 4))]
-    print("seed  weeks   accepted (plain)  wanted posted (plain)  newly liked posted")
+    print("seed  weeks   accepted (plain)  wanted posted (plain)  scored  newly liked posted")
     for seed in options.seed:
         # Rolled back, so that seeds share nothing; nor is any job announced to a queue.
         with transaction.atomic():
@@ -188,16 +191,17 @@ def report(options):
             )
             if options.versions:
                 for each in repository.calibrations.reverse():
-                    print(each, each.status, f"{each.threshold:.3f}", each.reason)
+                    print(each, each.status, f"{each.threshold or 0:.3f}", each.reason)
             transaction.set_rollback(True)
         for first, last in periods:
             part = [each for each in remarks if first <= each.week <= last]
             ours, plain = figures(part, "calibrated"), figures(part, "plain")
             liked = [each for each in part if each.newly_liked]
+            scored = sum(each.scored for each in part) / len(part)
             back = f"{figures(liked, 'calibrated')[1]:.1%}" if liked else "-"
             print(
                 f"{seed:<5} {first:>2}-{last:<4} {ours[0]:.1%} ({plain[0]:.1%})     "
-                f"{ours[1]:.1%} ({plain[1]:.1%})          {back}",
+                f"{ours[1]:.1%} ({plain[1]:.1%})          {scored:<7.0%} {back}",
                 flush=True,
             )
 

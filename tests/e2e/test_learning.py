@@ -101,7 +101,8 @@ def test_a_remark_dismissed_twice_is_suppressed_when_reworded(installation, gite
     assert lessons(installation, repository) == ["rejected", "rejected"]
 
     embed(installation)
-    third = reviewed(installation, repository, nag | {"description": REWORDED}, line_2=1440)
+    reworded = nag | {"description": REWORDED, "severity": "warning"}  # a blocker is never hidden
+    third = reviewed(installation, repository, reworded, line_2=1440)
     assert (third.inline, third.state()) == ([], "success")
     found = rows(installation, repository, "reason, detail", "reviews_storedfinding")
     assert found[-1] == ("similar_to_dismissed", f"Dismissed 2 times in other words: {NAG}")

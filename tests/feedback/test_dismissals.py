@@ -67,10 +67,11 @@ def test_lifting_brings_back_the_remark_and_its_rewordings_until_dismissed_afres
     assert held_back(team, NAG) == "dismissed"
 
 
-def test_a_critical_security_finding_is_said_however_often_it_was_dismissed(team):
-    grave = NAG | {"severity": "critical", "category": "security"}
+@pytest.mark.parametrize("severity", ["critical", "error"])
+def test_a_blocker_is_said_however_often_its_like_was_dismissed(team, severity):
+    grave = NAG | {"severity": severity}
     team.judge("rejected", **grave), team.judge("rejected", **grave)
-    assert held_back(team, grave) is None
+    assert (held_back(team, grave), Suppression.objects.count()) == (None, 0)
 
 
 def test_a_secret_is_reported_however_often_it_was_dismissed(team):
@@ -101,6 +102,6 @@ def test_four_ignored_weigh_one_rejection_and_a_fix_outweighs_them(repository):
 
 
 def test_a_changed_vote_is_no_longer_listed_as_a_cause(repository):
-    first, *rest = (vote(stored_finding(repository), "rejected") for _ in range(3))
+    first, *rest = (vote(stored_finding(repository, **NAG), "rejected") for _ in range(3))
     vote(first, "accepted")
     assert {each.pk for each in Suppression.objects.get().causes.all()} == {r.pk for r in rest}

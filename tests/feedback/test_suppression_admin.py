@@ -10,7 +10,8 @@ LIST = "/admin/feedback/suppression/"
 @pytest.fixture
 def address(repository):
     for file in ("src/a.py", "src/b.py"):
-        row = stored_finding(repository, file=file, description="Avoid <b>bold</b> names.")
+        remark = {"description": "Avoid <b>bold</b> names.", "severity": "warning"}
+        row = stored_finding(repository, file=file, **remark)
         vote(row, "rejected", "house style")
     return f"{LIST}{Suppression.objects.get().pk}/change/"
 

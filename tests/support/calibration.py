@@ -21,12 +21,13 @@ def calibration(owner, score=0.5, threshold=0.5, **fields):
     organisation = getattr(owner, "organisation", owner)
     scope = {"organisation": organisation, "repository": None if owner is organisation else owner}
     scorer = {"intercept": math.log(score / (1 - score)), "weights": {}}
-    values = {"scorer": scorer, "threshold": threshold, "status": "in_force"}
+    values = {"scorer": scorer, "threshold": threshold, "recall_bound": 0.95, "status": "in_force"}
     return add_version(Calibration(**scope, **values | fields))
 
 
-def labelled_history(repository, lessons, pulls=60, receipt=None, **fields):
+def labelled_history(repository, lessons, pulls=100, receipt=None, **fields):
     """Each pull request has one finding for each category that `lessons` gives a lesson."""
+    fields = {"severity": "warning"} | fields
     reviews = Review.objects.bulk_create(
         Review(repository=repository, recorded=True, stored_result=receipt and {"receipt": receipt})
         for _ in range(pulls)

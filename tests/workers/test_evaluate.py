@@ -10,7 +10,7 @@ from feedback.calibration.rows import read_labels, to_row
 from tests.feedback.calibration.made_labels import label, taste
 from workers.cli import app
 
-ROWS = [to_row(each) for each in taste(60, likes={"has_fix": True}, dislikes={})]
+ROWS = [to_row(each) for each in taste(110, likes={"has_fix": True}, dislikes={})]
 
 
 def jsonl(rows):

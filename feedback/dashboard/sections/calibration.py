@@ -8,7 +8,9 @@ from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, numb
 from feedback.dashboard.rule_health import applying_to
 from feedback.dashboard.scope import Scope
 from feedback.models import Calibration, Variant
+from feedback.recalibration.versions import AUTHOR
 
+FALLEN_SHOWN = 3  # the latest returns to the plain filter
 Status = Calibration.Status
 
 _NONE_YET = (
@@ -32,10 +34,11 @@ _MEASURES = {
 def build(scope: Scope) -> Page:
     applying = applying_to(scope.repository) if scope.repository else Q()
     in_force = Calibration.objects.filter(applying, status=Status.IN_FORCE)
-    in_force = in_force.exclude(threshold=None).select_related("repository", "organisation")
+    in_force = in_force.select_related("repository", "organisation").defer("curve", "bins")
+    fallen = in_force.filter(threshold=None, author=AUTHOR)[:FALLEN_SHOWN]
     # A repository's own comes first, and of several the one that rests on most labels.
     listed = sorted(
-        in_force.defer("scorer", "curve", "bins"),
+        in_force.exclude(recall_bound=None).defer("scorer"),
         key=lambda each: (bool(scope.repository and not each.repository), -each.sample_size),
     )
     shown = listed[0] if listed else None
@@ -45,10 +48,13 @@ def build(scope: Scope) -> Page:
     ]
     variants = Variant.objects.filter(current=True).order_by("category", "endpoint")
     panels = [_curve(shown), _bins(shown), _history(shown, scope), _precisions(variants)]
+    notices = [each.reason for each in fallen]
+    if shown:
+        notices.append(f"{shown}{', pinned' if shown.pinned else ''}: {shown.reason}")
     return Page(
         figures=figures,
         panels=[*panels, _variants(variants), _in_force(listed)],
-        notice=f"{shown}{', pinned' if shown.pinned else ''}: {shown.reason}" if shown else "",
+        notice=" ".join(notices),
     )
 
 

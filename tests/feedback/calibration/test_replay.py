@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from agnus.vocabulary import Severity
 from feedback.calibration.evaluation import evaluate
 from feedback.calibration.replay import Replayed, replay
 from feedback.calibration.values import Outcome
@@ -13,10 +14,12 @@ LIKES_FIXES = {"likes": {"has_fix": True}, "dislikes": {"has_fix": False}}
 DISLIKES_FIXES = {"likes": {"has_fix": False}, "dislikes": {"has_fix": True}}
 
 
-def test_everything_is_posted_until_a_taste_can_be_learned():
-    replayed = replay(taste(100, **LIKES_FIXES))
-    assert all(each.posted and not each.learned for each in replayed[:70])
-    assert all(each.posted == each.label.accepted for each in replayed[100:])
+def test_everything_is_posted_until_the_labels_vouch_for_a_threshold():
+    replayed = replay([*taste(120, **LIKES_FIXES), label("rejected", severity=Severity.ERROR)])
+    assert not any(each.learned for each in replayed[:70])
+    assert all(each.posted for each in replayed[:150])
+    assert all(each.posted == each.label.accepted for each in replayed[200:-1])
+    assert replayed[-1].posted  # a blocker
 
 
 def test_no_judgement_depends_on_its_own_label_or_a_later_one():

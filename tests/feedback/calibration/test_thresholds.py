@@ -30,11 +30,9 @@ def test_recall_comes_first_when_both_cannot_hold():
     assert "recall comes first" in choice.reason
 
 
-@pytest.mark.parametrize(
-    ("fields", "threshold"), [({}, 0.9), ({"severity": "critical"}, 0.1), ({"weight": 20}, 0.1)]
-)
-def test_an_accepted_critical_finding_or_near_miss_holds_the_threshold_down(fields, threshold):
-    scored = at(0.9, 50) + at(0.5, 20, "rejected") + at(0.1, 1, **fields)
+@pytest.mark.parametrize(("fields", "threshold"), [({}, 0.9), ({"weight": 20}, 0.1)])
+def test_an_accepted_near_miss_holds_the_threshold_down(fields, threshold):
+    scored = at(0.9, 150) + at(0.5, 20, "rejected") + at(0.1, 1, **fields)
     assert choose_threshold(scored).threshold == threshold
 
 
@@ -72,11 +70,9 @@ def test_few_labels_promote_nothing():
     assert (comparison.better, comparison.reason[:20]) == (False, "Too few newer labels")
 
 
-@pytest.mark.parametrize("lost", [labels(10), labels(1, severity="critical")])
-def test_precision_does_not_buy_lost_findings(lost):
-    assert not compared(
-        (True, True, labels(40)), (False, True, lost + labels(30, "rejected"))
-    ).better
+def test_precision_does_not_buy_lost_findings():
+    lost = labels(10) + labels(30, "rejected")
+    assert not compared((True, True, labels(40)), (False, True, lost)).better
 
 
 def test_a_calibration_that_has_lost_recall_gives_way_to_a_less_precise_one():

@@ -115,7 +115,7 @@ def test_rates_follow_from_the_rows_that_they_link_to(owners, rows_at):
 def test_a_repository_with_no_calibration_shows_its_organisations(owners):
     assert figures(calibration.build(last(30, owners[1])))["Threshold"].value is None
     shared = {"organisation": owners[1].organisation, "version": 1, "status": "in_force"}
-    Calibration.objects.create(**shared, threshold=0.123, sample_size=9000)
+    Calibration.objects.create(**shared, threshold=0.123, recall_bound=0.9, sample_size=9000)
     own, borrowed = (figures(calibration.build(last(30, each)))["Threshold"] for each in owners)
     assert borrowed.value == 0.123 != own.value
 

@@ -19,7 +19,7 @@ def age(days):
 
 @pytest.mark.parametrize(("days", "holds"), [(0, True), (80, True), (365, False), (36_500, False)])
 def test_two_dismissals_suppress_until_they_are_old(repository, days, holds):
-    rows = [vote(stored_finding(repository), "rejected") for _ in range(2)]
+    rows = [vote(stored_finding(repository, severity="warning"), "rejected") for _ in range(2)]
     age(days)
     recalibrate()
     assert bool(dismissed_signatures(repository.pk, [rows[0].signature], 2)) is holds

@@ -17,8 +17,9 @@ def test_a_clear_taste_is_learned_once(repository):
     labelled_history(repository, TASTES)
     assert "Promoted 2" in recalibrate()
     learned = repository.calibrations.get()
-    assert (learned.status, learned.sample_size, learned.judged_on) == ("in_force", 120, 36)
+    assert (learned.status, learned.sample_size, learned.judged_on) == ("in_force", 200, 60)
     assert (learned.precision, learned.recall) == (1, 1)
+    assert 0.9 < learned.recall_bound < 0.92
     assert learned.scorer["weights"]["category:style"] < 0 < len(learned.curve)
     assert "Promoted 0 calibrations, and rejected 2" in recalibrate()
     assert "No new calibration" in recalibrate()
@@ -36,6 +37,13 @@ def test_thin_data_changes_nothing(repository):
     labelled_history(repository, TASTES, pulls=10)
     assert "too few labels" in recalibrate()
     assert in_force_for(repository) == []
+
+
+def test_a_taste_that_few_labels_vouch_for_holds_nothing_back(repository):
+    labelled_history(repository, TASTES, pulls=60)
+    recalibrate()
+    assert in_force_for(repository) == []
+    assert "Too few accepted findings" in repository.calibrations.get().reason
 
 
 def test_a_candidate_with_no_gain_is_kept_with_its_reason(repository):
@@ -68,19 +76,17 @@ def test_a_pinned_version_stays(repository):
     assert repository.calibrations.first().reason.startswith("team/project v1 is pinned.")
 
 
-def test_a_threshold_falls_by_one_step_at_most(repository):
-    calibration(repository, score=0.1, threshold=0.95)
+@pytest.mark.parametrize(("last", "between"), [(0.05, (0.149, 0.151)), (0.99, (0.5, 0.88))])
+def test_a_threshold_rises_by_a_step_and_falls_at_once(repository, last, between):
+    calibration(repository, score=0.1, threshold=last)
     labelled_history(repository, TASTES)
     recalibrate()
-    assert repository.calibrations.first().threshold == pytest.approx(0.85)
+    assert between[0] < repository.calibrations.first().threshold < between[1]
 
 
-def test_a_simulated_team_hears_more_of_what_it_wants(repository):
-    remarks = simulate(repository, 1, weeks=4, pulls=30, change_after=4)
-    late = [each for each in remarks if each.week > 2]
-    (accepted, posted), (plainly_accepted, _) = figures(late, "calibrated"), figures(late, "plain")
-    assert accepted > plainly_accepted
-    assert posted >= 0.9
+def test_a_simulated_team_loses_nothing_to_its_first_weeks_of_labels(repository):
+    remarks = simulate(repository, 1, weeks=2, pulls=25, change_after=2, voted=0.8)
+    assert figures(remarks, "calibrated") == figures(remarks, "plain")
 
 
 def in_force():

@@ -52,7 +52,8 @@ def test_a_finding_is_held_to_the_rule_that_it_cites(reviewer):
 
 
 def test_dismissals_never_hide_a_curated_rule(reviewer):
-    remarks = remark("src/a.py", 1, "A poor name.", rule_id="names"), remark("src/a.py", 2, "Off.")
+    cited = remark("src/a.py", 1, "A poor name.", rule_id="names")
+    remarks = cited, remark("src/a.py", 2, "Off.", "warning")
     result = reviewer.review(CODE, *remarks, standards=RULES, experience=DismissesAll())
     assert [each.rule_id for each in result.findings] == ["names"]
 
