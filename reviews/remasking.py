@@ -20,12 +20,12 @@ from reviews.pipeline.marks import origin, translated_marks
 Json = dict[str, Any]
 Mask = Callable[[str, str], str]  # of a text, and the path that it is from
 
-# Other strings are ids, hashes, names of models and the like, which must stay as they are.
+# Other strings are paths, hashes, names of models and the like, which lose only tokens and cards.
 _PROSE = re.compile(
     r"description|suggestion|evidence|detail|overview|summary|reason|error|target|outcome|gaps"
     r"|text|caveat|\w+_note|\w+_problems|silencers"
 )
-_PATHS = re.compile(r"(\w+_)?(file|path)s?(_\w+)?|place|source")
+_AN_ID = re.compile(r"[\da-f-]+")
 _BY_PATH = ("files", "renamed")
 _PART_OF_A_VALUE = re.compile(rf"{re.escape(MASK)}[<;&,(\[{{]\S")
 
@@ -37,12 +37,11 @@ def remasked(value: Any, key: str = "", mask: Mask = mask_secrets) -> Any:
     if isinstance(value, str):
         if _PROSE.fullmatch(key):
             return mask(value, "")
-        return mask_path(value) if _PATHS.fullmatch(key) else value
+        return value if _AN_ID.fullmatch(value) else mask_path(value)
     if not isinstance(value, dict):
         return value
     if key in _BY_PATH:
-        inner = "path" if key == "renamed" else ""
-        return {mask_path(path): remasked(each, inner, mask) for path, each in value.items()}
+        return {mask_path(path): remasked(each, "", mask) for path, each in value.items()}
     inherited = key if key == "silencers" else ""
     result = {name: remasked(each, inherited or name, mask) for name, each in value.items()}
     if "code" in value and "file" in value:

@@ -40,9 +40,12 @@ _NEXT_FIELD = re.compile(r"[;&,](?:amp;)?[A-Za-z][A-Za-z_]{2,30}=")
 _BLOCK = re.compile(r"(?:[|>][+-]?)?[ \t\r]*\n[ \t]+(?:- )?(\S+)(?<![:,])[ \t\r]*$", re.MULTILINE)
 # `name: X` and `value: Y`, with only the entry's other fields between them.
 _APART = re.compile(
-    r"""(?:(?!\bname\b\\?["']?\s*[=:>]|\n\s*-\s|\n\s*\}|/>)[\s\S]){0,400}?"""
+    r"""(?:(?!(?<!/)\bname\b\\?["']?\s*[:>]|\n\s*-\s|\n\s*\}|/>)[\s\S]){0,400}?"""
     r"""(?:\b(?:[a-z]*_?value|default)(?:\\?["'])?\s?\s*[=:]\s?[ \t]*|<(value|string)(?=>))""",
     re.IGNORECASE,
+)
+_VALUE_FIRST = re.compile(
+    r"""[-{]\s{1,20}"?value"?: (["']?)(\S{4,150}?)\1,?\s{1,40}"?(?:name|key)"?: ["']?\Z"""
 )
 _IS_A_LABEL = re.compile(r"""\\*["']|</|,|[ \t\r]*:?[ \t\r]*(?:\n|\{)""")
 _LEADS_TO_DEFAULT = re.compile(
@@ -68,7 +71,9 @@ def find_assigned(text: str, syntax: Syntax) -> Iterator[Suspect]:
             if suspect.end - suspect.start > SAMPLE:
                 taken = suspect.end
             yield suspect
-        elif name.clue is not Clue.LOOKS and name.end >= searched:
+        # In `user, password = "admin", "…"`, the nearest value is not the one.
+        is_settled = suspect and not is_ordinary(text[suspect.start : suspect.end])
+        if not is_settled and name.clue is not Clue.LOOKS and name.end >= searched:
             yield from line.nearby()
             searched = min(line.end, name.end + _REACH // 2)
         taken = max(taken, line.skip_to)
@@ -194,6 +199,8 @@ class _Line:
 
     def _apart(self) -> Suspect | None:
         text, at = self._text, self._name.end
+        if first := _VALUE_FIRST.search(text, max(self._name.start - _REACH, 0), self._name.start):
+            return self._suspect(first.span(2), is_firm=self._syntax is Syntax.SETTINGS)
         if not (_IS_A_LABEL.match(text, at) and (field := _APART.match(text, at))):
             return None
         is_next = field[0].count("\n") <= 1 and self._syntax is not Syntax.CODE

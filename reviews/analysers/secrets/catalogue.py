@@ -2,16 +2,13 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING
+from itertools import accumulate
 
 from reviews.analysers.secrets.formats import is_placeholder
 from reviews.analysers.secrets.randomness import UUID
 from reviews.analysers.secrets.suspect import Clue, Suspect
-
-if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
 
 _LOADING = threading.Lock()
 _REACH = 80  # characters of a token that may stand outside its generated part
@@ -22,9 +19,10 @@ _BOUNDARY = re.compile(r"(?<=[_./:-])[A-Za-z\d]")
 _PLAIN = re.compile(rf"[\da-f]+|{UUID.pattern}|sha\d+-.*|h1:.*")
 # A prefix of three or four plain letters turns up in any base64.
 _DISTINCT = re.compile(r"[^/+]{1,14}[_.:~-]|[A-Za-z]{2,4}[\da-f]{32}$|https?:|hooks\.")
+_PREFIXED = re.compile(r"(?:\\b)?\([A-Za-z]{2,12}_")
 # These rules are about a token's shape in general, or about one that is meant to be published.
 _NO_SECRET = re.compile(
-    r"jwt|generic|public|client-id|project-api-key|(client|mobile)-sdk|^gcp-api"
+    r"jwt|generic|public|client-id|posthog-project|(client|mobile)-sdk|^gcp-api"
 )
 
 
@@ -36,19 +34,11 @@ def find_catalogued(text: str, generated: Iterable[Suspect]) -> Iterator[Suspect
     spans = dict.fromkeys(span for each in generated for span in _readings(text, each))
     if not spans:
         return
-    starts, offset = {}, 0
-    for start, end in spans:
-        starts[offset] = start
-        offset += end - start + 2
     with _LOADING:
-        scanner = _scanner()
-    for found in scanner.scan("".join(f"{text[start:end]}\n\n" for start, end in spans)):
-        rule = re.sub(r"^(betterleaks\.|veles\.secrets/)|\.\d+$", "", found.rule_id)
-        offset = found.location["start_offset"]
-        if offset not in starts or not found.visible or _NO_SECRET.search(rule):
-            continue
-        start = starts[offset]
-        if text.startswith(token := found.secret, start) and not is_placeholder(token):
+        engine = _engine()
+    for rule_id, start, token in engine.matches({span: text[slice(*span)] for span in spans}):
+        rule = re.sub(r"^(betterleaks\.|veles\.secrets/)|\.\d+$", "", rule_id)
+        if not (_NO_SECRET.search(rule) or is_placeholder(token)):
             clue = Clue.FORMAT if _DISTINCT.match(token) else Clue.HINT
             yield Suspect(start=start, end=start + len(token), clue=clue, kind=rule)
 
@@ -71,9 +61,33 @@ def _readings(text: str, suspect: Suspect) -> Iterator[tuple[int, int]]:
                 yield start, end
 
 
-@cache
-def _scanner() -> "Scanner":
-    """Loaded when a generated value first turns up, as most changes hold none."""
-    from kingfisher_sdk import Scanner
+class _Engine:
+    def __init__(self) -> None:
+        import re2
+        from kingfisher_sdk import Scanner
 
-    return Scanner(base64=False)
+        self._scanner = Scanner(base64=False)
+        # The engine reports these only beside an account's id. Their prefix is proof enough.
+        rules = self._scanner.rules
+        details = (rules.detail(each["id"]) for each in rules.metadata() if each["visible"])
+        self._paired = {
+            each["id"]: re2.compile(each["detection_regex"])
+            for each in details
+            if each["depends_on_rule"] and _PREFIXED.match(each["detection_regex"])
+        }
+
+    def matches(self, tokens: Mapping[tuple[int, int], str]) -> Iterator[tuple[str, int, str]]:
+        """The rule, the start and the text of each match at the start of a token."""
+        offsets = accumulate((len(token) + 2 for token in tokens.values()), initial=0)
+        by_offset = dict(zip(offsets, tokens, strict=False))
+        for found in self._scanner.scan("".join(f"{token}\n\n" for token in tokens.values())):
+            span = by_offset.get(found.location["start_offset"])
+            if span and found.visible and tokens[span].startswith(found.secret):
+                yield found.rule_id, span[0], found.secret
+        for (start, _), token in tokens.items():
+            rules = self._paired.items() if "_" in token[:14] else ()
+            yield from ((rule, start, token) for rule, form in rules if form.fullmatch(token))
+
+
+# Loaded when a generated value first turns up, as most changes hold none.
+_engine = cache(_Engine)

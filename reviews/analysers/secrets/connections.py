@@ -12,6 +12,8 @@ _URL = re.compile(r"""://[^\s:/@"']{0,128}+:((?:(?!://)[^\s"']){1,512})@(?=[\w\[
 _PORT_AND_PATH = re.compile(r"(?:\d{2,5}|\$?\{[^}]*\}|\$\w+|%[sd])[/?,]")
 _ADDRESS = re.compile(r"@(?:tcp|unix)\(")
 _BEFORE_ADDRESS = re.compile(r"""[\w.-]:([^\s"'`]{1,200})\Z""")
+_USER_ALONE = re.compile(r"://([\w-]{16,200}+)@")
+_AFTER_A_USER = re.compile(r"""(?:admin|root|postgres)["'][,:] ?["']([^\s"'\\]{8,128}+)["']""")
 _HEADER = re.compile(r"(?:[Bb]earer|[Bb]asic|[Tt]oken) ([\w.~+/=-]{12,}+)")
 _SHORT_FLAG = re.compile(
     r"""-(?<=[\s"']-)(?:[pPaw](?:["'], ?| )?|(?:u|-user)[ =]?["']?[^\s:"']{1,64}:)\\?["']?"""
@@ -32,9 +34,10 @@ def find_in_connections(text: str) -> Iterator[Suspect]:
         found = _BEFORE_ADDRESS.search(text, max(address.start() - 200, 0), address.start())
         if found and not is_reference(found[1]):
             yield Suspect(start=found.start(1), end=found.end(1), clue=Clue.PASSWORD)
-    for header in _HEADER.finditer(text):
-        if is_random(header[1], length=12):
-            yield Suspect(start=header.start(1), end=header.end(1), clue=Clue.HINT)
+    for pattern in (_HEADER, _USER_ALONE, _AFTER_A_USER):
+        for found in pattern.finditer(text):
+            if is_random(found[1], length=10):
+                yield Suspect(start=found.start(1), end=found.end(1), clue=Clue.HINT)
     for flag in _SHORT_FLAG.finditer(text):
         command = text[max(flag.start() - 200, 0) : flag.start()].replace("\\\n", " ")
         if _CLIENT.search(command.rpartition("\n")[2]) and _may_be_a_password(flag[1]):

@@ -42,6 +42,7 @@ _FIXTURE_FILES = re.compile(
 class Syntax(Enum):
     CODE = auto()  # a bare word is an identifier
     SETTINGS = auto()  # a bare word is a value
+    TABLE = auto()
     UNKNOWN = auto()
 
 
@@ -55,6 +56,8 @@ def is_credential_file(path: str) -> bool:
 def syntax_of(path: str) -> Syntax:
     if _CODE.search(path):
         return Syntax.CODE
+    if path.endswith((".csv", ".tsv")):
+        return Syntax.TABLE
     is_settings = _SETTINGS.search(path) or is_credential_file(path)
     return Syntax.SETTINGS if is_settings else Syntax.UNKNOWN
 

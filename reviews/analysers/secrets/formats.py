@@ -7,7 +7,7 @@ secret. These also hold for a token that is cut short or newer, and need no engi
 import re
 from collections.abc import Iterator
 
-from reviews.analysers.secrets.randomness import is_random
+from reviews.analysers.secrets.randomness import chance, is_random
 from reviews.analysers.secrets.suspect import Clue, Suspect
 
 GOOGLE_KEY, WEB_TOKEN = "Google API key", "JSON Web Token"
@@ -41,7 +41,7 @@ _FAMILIES = [
     )
 ]
 _PLACEHOLDER = re.compile(r"example|x{8}|0{12}|your[_-]|1234567890.*abcdef", re.IGNORECASE)
-_BASE64 = re.compile(r"(?<!\\)[A-Za-z\d+/]{2}\Z")
+_BASE64 = re.compile(r"[A-Za-z\d+/]{4,24}\Z")
 
 
 def find_tokens(text: str) -> Iterator[Suspect]:
@@ -50,7 +50,8 @@ def find_tokens(text: str) -> Iterator[Suspect]:
             start, end = match.start() - match[0].startswith("k_"), match.end()
             token = text[start:end]
             # An image in base64 holds any short prefix, by chance.
-            by_chance = token[:8].isalnum() and _BASE64.search(text, max(start - 2, 0), start)
+            before = token[:8].isalnum() and _BASE64.search(text, max(start - 24, 0), start)
+            by_chance = before and chance(before[0]) > 0
             if whole.match(token[:2000]) and not by_chance and not is_placeholder(token):
                 yield Suspect(start=start, end=end, clue=Clue.FORMAT, kind=kind)
             elif whole.match(token[:2000]) or is_random(token[-32:], length=12):
@@ -59,4 +60,5 @@ def find_tokens(text: str) -> Iterator[Suspect]:
 
 def is_placeholder(token: str) -> bool:
     is_words = bool(re.fullmatch(r"[a-z_-]+|[A-Z]*[_-][A-Z_-]+", token[-24:]))
+    is_words |= bool(re.search(r"(?:[A-Z][a-z]{4,}){2}", token[:400])) and chance(token) < 0
     return bool(_PLACEHOLDER.search(token[:400])) or len(set(token[-16:])) <= 2 or is_words

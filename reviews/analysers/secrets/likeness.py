@@ -84,6 +84,8 @@ def is_pattern(value: str) -> bool:
 
 def is_harmless(value: str) -> bool:
     """Made to be committed: encrypted, hashed, public, a pointer, a pattern or a placeholder."""
+    if "EXAMPLE" in value:
+        return True
     value = value[:SAMPLE]
     if _SEALED.match(value) or _PUBLIC.match(value) or _POINTER.match(value):
         return True

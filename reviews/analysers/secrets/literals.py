@@ -18,7 +18,10 @@ _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}|v\d|\d{1,4}|[a-z]*+(?>(?:[A-Z]{1,
 _LONG_WORD = re.compile(r"[A-Z]?[a-z]{4,}")
 _ESCAPE = re.compile(r"\\(?:[nrt]|x[\da-f]{2}|u[\da-fA-F]{4})|%[\dA-F]{2}")
 _QUOTED = re.compile(r"""(["'`])([^\s"'`\\]{12,128}+)(?=\\*\1)""")
-_BARE = re.compile(r"""(?<![^\s=])([^\s"'`\\=][^\s"'`\\]{11,127}+)(?!\S)""")
+_UNQUOTED = {
+    Syntax.SETTINGS: re.compile(r"""(?<![^\s=>])([^\s"'`\\=<][^\s"'`\\]{11,127}?)(?=\s|$|</\w)"""),
+    Syntax.TABLE: re.compile(r"""(?<![^\s,])([^\s"'`\\,]{12,128}+)(?![^\s,])"""),
+}
 _ID_LABEL = re.compile(
     r"(?:(?i:commit|compare|head|sha\d*|hash|digest|checksum|revision|\brev|\bref|blob|tree|uuid|guid|\bid|_id)"
     r"s?|Id)\W{1,6}\Z|@\Z"
@@ -44,8 +47,8 @@ def find_generated(text: str, syntax: Syntax, ids: Ids) -> Iterator[Suspect]:
             if not _is_spared_id(text, start + first, start + last, ids):
                 yield Suspect(start=start + first, end=start + last)
     spans = [each.span(2) for each in _QUOTED.finditer(text)]
-    if syntax is Syntax.SETTINGS:
-        spans += [each.span(1) for each in _BARE.finditer(text)]
+    if syntax in _UNQUOTED:
+        spans += [each.span(1) for each in _UNQUOTED[syntax].finditer(text)]
     for start, end in spans:
         if _is_a_password(text[start:end]):
             yield Suspect(start=start, end=end)

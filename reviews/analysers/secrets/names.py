@@ -11,7 +11,7 @@ from reviews.analysers.secrets.suspect import Clue
 # Searching lower-case text is several times faster than IGNORECASE. This keeps every offset.
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _STEM = re.compile(
-    r"pass|pw|psk|secret|token|cred|key|auth|salt|pepper|hmac|jwt|login|connect|sign|crypt|_pat\b"
+    r"pass|pw|psk|secret|token|cred|key|auth|salt|pepper|hmac|jwt|login|connect|sign|crypt|dsn|_pat\b"
     r"|identified (?:with \w+ )?by"
 )
 _BEFORE = re.compile(r"[\w.-]{0,60}")  # matched against reversed text
@@ -20,7 +20,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _PASSWORD = re.compile(
     r"\w*(passw(or)?d|passphrase|secret)s?|pwd?|psk|passcode|identified"
-    r"|(db|pg|require|store|key|admin|root|user|ssh|smtp|ftp)?(pass|pwd|pw)"
+    r"|(db|pg|require|store|key|admin|root|user|ssh|smtp|ftp|bind|mail)?pass|[a-z]{2,8}pwd?"
 )
 _KEY = re.compile(
     r"\w*tokens?|credentials?|creds|pat|masterauth"
@@ -28,7 +28,7 @@ _KEY = re.compile(
 )
 _HINT = re.compile(
     r"keys?|auth|authorization|authenticate|salt|pepper|hmac|jwt|login|connect(ion)?|sign"
-    r"|(en|de)crypt"
+    r"|(en|de)crypt|dsn"
 )
 _KEY_KIND = re.compile(
     r"api|access|private|auth|sign(ing)?|encrypt(ion)?|account|master|licen[cs]e|app|client|secret"

@@ -42,7 +42,9 @@ def _body(text: str, header: re.Match[str], following: re.Match[str] | None) -> 
         if following and following[1] and len(tail) <= 2 and spans:
             spans += tail
     body = "".join(text[start:end] for start, end in spans)
-    clue = Clue.PRIVATE_KEY if len(body) >= 40 and variety(body) >= 3 else Clue.LOOKS
+    # Documentation cuts a key short. No whole RSA key is.
+    shortest = 200 if "RSA" in header[0] and following and following[1] else 40
+    clue = Clue.PRIVATE_KEY if len(body) >= shortest and variety(body) >= 3 else Clue.LOOKS
     for start, end in spans:
         yield Suspect(start=start, end=end, clue=clue, block_start=header.start())
 

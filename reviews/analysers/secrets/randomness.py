@@ -22,6 +22,7 @@ _FOLLOWERS = (
 _USUAL = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[2:])
 _JOINERS = "_-./"
 _HEX = re.compile(r"(?:0x)?(?:[\da-f]{12,}|[\dA-F]{12,})")
+_PREFIXED_HEX = re.compile(r"[A-Za-z]{1,8}[\da-f]{24,}")
 _NUMBER = re.compile(r"\d+(?:[eE][+-]?\d{0,3})?|0x[\da-fA-F]{1,16}[ULul]*")
 _ONE_CASE = re.compile(r"[a-z\d]{20,}|[A-Z\d]{20,}", re.ASCII)
 UUID = re.compile(r"[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}")
@@ -57,7 +58,7 @@ def _chance(sample: str) -> float:
     if _NUMBER.fullmatch(sample) or "0123456789" in sample:
         return 0
     # With few characters to choose from, usual pairs are less of a sign of words.
-    if _HEX.fullmatch(sample) or UUID.fullmatch(sample):
+    if _HEX.fullmatch(sample) or _PREFIXED_HEX.fullmatch(sample) or UUID.fullmatch(sample):
         is_mixed = len(set(sample)) >= 6 and not sample.replace("-", "").isdigit()
         return len(sample) * 0.8 if is_mixed else 0
     if _ONE_CASE.fullmatch(sample):

@@ -43,7 +43,7 @@ def findings_in(side: Side, old_values: Set[str]) -> list[Finding]:
         number, advice = line.new or 0, REVOKE
         if number not in allowed:
             allowed[number] = bool(_ALLOWS.search(line.text) or _ALLOWS_NEXT.search(side.above(at)))
-        if severity.blocks and suspect.clue not in _CERTAIN and is_fixture(side.path):
+        if severity.blocks and is_fixture(side.path) and not _is_a_providers(suspect, side):
             severity, advice = Severity.WARNING, _IN_A_FIXTURE
         elif severity.blocks and allowed[number]:
             severity, advice = Severity.WARNING, ALLOWED
@@ -64,6 +64,13 @@ def findings_in(side: Side, old_values: Set[str]) -> list[Finding]:
             rule_id=f"secret-{kind.lower().replace(' ', '-')}",
         )
     return [findings[number] for number in sorted(findings)]
+
+
+def _is_a_providers(suspect: Suspect, side: Side) -> bool:
+    """Anyone can make a private key for a test, but not one of a Google service account."""
+    if suspect.clue is Clue.PRIVATE_KEY:
+        return side.text.find(".gserviceaccount.com", suspect.end, suspect.end + 4000) >= 0
+    return suspect.clue is Clue.FORMAT
 
 
 def _added(side: Side, old_values: Set[str]) -> list[Suspect]:

@@ -52,6 +52,7 @@ def _by_value(suspect: Suspect, side: Side) -> Severity | None:
         is_local = host and _LOCAL_HOST.fullmatch(host[0])
         return Severity.CRITICAL if _is_chosen(value) and not is_local else None
     is_strong = chance(value) >= 1.5 * ENOUGH and not _is_a_name(value)
+    is_strong &= variety(value) > 1 or len(value) >= 20
     if clue is Clue.PASSWORD and is_strong and len(value) >= 10:
         return Severity.ERROR
     if clue is Clue.KEY and is_strong and len(value) >= 16:

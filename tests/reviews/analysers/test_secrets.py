@@ -49,6 +49,7 @@ TOKENS = [
     "shpat_" + noise(32, "0123456789abcdef"),
     "dp.pt." + noise(43),
     "gsk_" + noise(52),
+    "sb_secret_" + noise(31),
 ]
 BODY = textwrap.wrap(base64.b64encode(random.Random(0).randbytes(48 * 12 + 5)).decode(), 64)
 BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
@@ -74,7 +75,7 @@ def test_a_token_is_critical_masked_whole_and_never_verified(monkeypatch, token)
         "scanner",
     )
     assert token[-8:] not in repr(finding)
-    assert re.fullmatch(r'connect\("[a-z\d_.]{0,7}\[secret]"\)', *shown(scan))
+    assert re.fullmatch(r'connect\("[a-z\d_.]{0,10}\[secret]"\)', *shown(scan))
 
 
 @pytest.mark.parametrize(
@@ -134,8 +135,9 @@ def test_a_value_with_symbols_is_masked_whole(path, line, start):
         ("package.json", '"@octokit/auth-token": "^4.0.0-beta.12",', []),
         ("tests/test_gh.py", f'a = "{TOKEN}"  # pragma: allowlist secret', ["warning"]),
         ("a.py", f'# pragma: allowlist nextline secret\npassword = "{noise(20)}"', ["warning"]),
+        ("tests/server.pem", KEY, ["warning"]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_public_encrypted_or_declared_does_not_block(path, text, severities):
     assert [finding.severity for finding in scan_new(text, path).findings] == severities

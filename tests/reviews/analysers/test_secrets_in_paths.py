@@ -17,7 +17,7 @@ HASHED = f"static/app.{noise(32, '0123456789abcdef')}.js"
 
 
 @pytest.mark.parametrize("name", ["{}.txt", "old_{}_v2.txt", "a.{}/b.py"])
-@pytest.mark.parametrize("secret", [TOKEN, TOKENS[2], TOKENS[-3], CARD], ids=range(4))
+@pytest.mark.parametrize("secret", [TOKEN, TOKENS[2], TOKENS[-4], CARD], ids=range(4))
 def test_a_masked_path_is_reported_and_still_opens(name, secret):
     change = with_paths_masked(change_between({}, {name.format(secret): "text\n"}))
     scan = scan_secrets(change)
