@@ -1,11 +1,12 @@
 """`/api/v1/reviews`."""
 
+import json
 from typing import Any
 
 import django_filters
 from django import forms
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,7 +21,14 @@ from agnus.errors import TooLarge
 from agnus.models import Role
 from reviews.models import Review
 from reviews.report import ReviewOutline, ReviewReport
-from reviews.requesting import MAX_DESCRIPTION, MAX_TITLE, Submission, review_diff, review_pull
+from reviews.requesting import (
+    MAX_DESCRIPTION,
+    MAX_TITLE,
+    Submission,
+    once_for_key,
+    review_diff,
+    review_pull,
+)
 
 MAX_PULL_NUMBER = 2**31 - 1
 
@@ -87,6 +95,13 @@ class NewReviewSerializer(SubmissionSerializer):
         return review_diff(repository, Submission.model_validate(validated_data), dry_run=dry_run)
 
 
+_IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    description="A repeat of the request with the same key gives the same review.",
+)
+
+
 class WholeNumberFilter(django_filters.NumberFilter):
     # The default is a decimal, and making an integer of -1e999999 takes a minute.
     field_class = forms.IntegerField
@@ -121,12 +136,17 @@ class Reviews(ReviewsView):
         page = self.paginate_queryset(reviews) or []
         return self.get_paginated_response([each.outline().model_dump() for each in page])
 
-    @extend_schema(responses={202: ReviewOutline})
+    @extend_schema(responses={202: ReviewOutline}, parameters=[_IDEMPOTENCY_KEY])
     def post(self, request: Request) -> Response:
         """Queue a review of a diff or a pull request."""
         form = self.get_serializer(data=request.data)
         form.is_valid(raise_exception=True)
-        return Response(form.save().outline().model_dump(), status=202)
+        if key := request.headers.get("Idempotency-Key"):
+            body = json.dumps(request.data, sort_keys=True)
+            review = once_for_key(form.validated_data["repository"], key, body, form.save)
+        else:
+            review = form.save()
+        return Response(review.outline().model_dump(), status=202)
 
 
 class ReviewDetail(ReviewsView):

@@ -1,7 +1,8 @@
-"""Finding the pushes, closes and merges whose webhooks were missed. No forge sends them again."""
+"""Finding the pushes, merges and commands whose webhooks were missed. No forge resends them."""
 
 import logging
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef
@@ -16,6 +17,7 @@ from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Repository
 from reviews.analysers.secrets import mask_path
+from reviews.commands import queue_commands
 from reviews.models import CatchUp, Review
 from reviews.publishing.after_restore import mark_forgotten
 from reviews.publishing.status import clear_statuses_again
@@ -120,10 +122,21 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
             note_closed(repository, each.pull)
         elif _is_new(place, each, forge) and not _has_failed(repository, each.pull):
             queued += review_head(repository, each.pull) is not None
+    if open_pulls := {each.pull.number for each in listed if each.pull.open}:
+        _find_commands(repository, forge, open_pulls, since)
     place.read_until = until
     place.save(update_fields=["read_until"])
     clear_statuses_again(repository)
     return queued
+
+
+def _find_commands(repository: Repository, forge: Forge, pulls: set[int], since: datetime) -> None:
+    """One that came by webhook has its job already, and gets no second."""
+    release_connection()
+    with suppress(NotOnForge):  # where issues are turned off, some forges have no such list
+        for pull, comment in forge.recent_comments(repository.name, since):
+            if pull in pulls and comment.created_at and comment.created_at >= since:
+                queue_commands(repository, pull, comment, said_at=comment.created_at)
 
 
 def _is_new(place: CatchUp, listed: ListedPull, forge: Forge) -> bool:

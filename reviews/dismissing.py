@@ -5,16 +5,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from agnus.jobs import Lease, Queue, enqueue
+from agnus.jobs import Lease
 from agnus.jobs.lease import Postponed
 from reviews.learning import FeedbackLinks
 from reviews.looping.pulls import follow_pull
 from reviews.models import LoopRound, PullRequest, Review, StoredFinding
 from reviews.pipeline.result import Result
 from reviews.publishing.publisher import Publisher
+from reviews.publishing.status import show_unfinished, show_verdict
 from reviews.report import Status
-
-REPUBLISH_JOB = "republish"
+from reviews.requesting import restate
 
 
 def set_dismissed_by(finding: StoredFinding, who: str) -> None:
@@ -24,7 +24,7 @@ def set_dismissed_by(finding: StoredFinding, who: str) -> None:
     finding.dismissed_by = who
     finding.save(update_fields=["dismissed_by"])
     if finding.pull_id:
-        enqueue(REPUBLISH_JOB, Queue.REVIEWS, pull_id=finding.pull_id)
+        restate(finding.pull_id)
     else:
         _restate_diff(finding.review_id)
 
@@ -65,14 +65,24 @@ def republish(links: FeedbackLinks, lease: Lease, pull_id: int) -> None:
         return
     lease.lock(pull.lock_name)
     pull.refresh_from_db()
-    review, connection = pull.latest_review, pull.repository.connection
-    if review and review.status == Status.RUNNING:
+    review, repository = pull.latest_review, pull.repository
+    # One that only takes up an incomplete review leaves that one's status as it is.
+    newest = pull.live_reviews.exclude(finishes__isnull=False, recorded=False).first()
+    if review and review.status in (Status.QUEUED, Status.RUNNING):
         raise Postponed("The latest review has yet to be posted.", retry_after=10)
-    if not (review and review.status == Status.DONE and (stored := review.result)):
+    result = leftover = None
+    if review and review.status == Status.DONE and (stored := review.result):
+        result = _restated(review, stored)
+        follow_pull(pull, review, result)
+    if not (repository.connection and pull.open):
         return
-    result = _restated(review, stored)
-    follow_pull(pull, review, result)
-    if connection and pull.open and pull.repository.posts:
-        with connection.open() as forge:
+    with repository.connection.open() as forge:
+        if review and result and repository.posts:
             publisher = Publisher(lease=lease, forge=forge, pull=pull, review=review, links=links)
-            publisher.publish(result)
+            leftover = publisher.publish(result)
+        elif review and result:
+            show_verdict(review, forge, result)
+        if newest and newest.status != Status.DONE:
+            show_unfinished(newest, forge)
+    if leftover:
+        raise leftover

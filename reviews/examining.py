@@ -1,5 +1,6 @@
 """Running the pipeline for a stored review, and keeping its result."""
 
+import random
 from dataclasses import replace
 
 from agnus.config import OperatorConfig, ReviewSettings, load_operator_config, repository_settings
@@ -18,7 +19,7 @@ from reviews.looping.rounds import earlier_rounds, follows_a_fix, is_for_agent
 from reviews.mirrors import mirror_of
 from reviews.models import Review
 from reviews.pipeline.request import History, Request
-from reviews.pipeline.result import Verdict
+from reviews.pipeline.result import Result, Verdict
 from reviews.pipeline.review import review_change
 from reviews.recording import history_of
 from reviews.requesting import Submission
@@ -30,7 +31,16 @@ from rules.vault import Vault
 from rules.vault_files import keep_files
 
 PUBLISHING_RESERVE_SECONDS = 120
-MAX_WAITS_FOR_MODEL = 3
+# About half an hour in all, as for a forge. Each try costs one of the review's model calls.
+WAITS_FOR_MODEL = (3, 9, 27, 81, 240, 300, 300, 300, 300, 300)
+
+
+class ModelAway(RateLimited):
+    """The model is down, overloaded or limiting us."""
+
+
+class NoProgress(Exception):
+    """A review that takes up an incomplete one has found the cause still there."""
 
 
 def examine_pull(
@@ -83,7 +93,11 @@ def _examine(
         history, latest = earlier_rounds(review)
     converging = follows_a_fix(review, settings)
     own = own_rules(base, settings)
-    gateway = Gateway(config, ledger=ledger_for(review.repository, review.pk)).routed(
+    if review.finishes and (ban or own.lost):
+        raise NoProgress
+    ledger = ledger_for(review.repository, review.pk)
+    probing = bool(review.model_waits or review.finishes)
+    gateway = Gateway(config, ledger=ledger, probing=probing).routed(
         key=str(review.pull or review.pk),
         # Earlier findings go into the prompt, and they were made from earlier heads.
         tags=map(DataTag, latest.data_tags if latest and history.open else ()),
@@ -113,9 +127,16 @@ def _examine(
     )
     release_connection()
     result, masked_diff = review_change(request)
-    if result.retry_after and lease.job.postponements < MAX_WAITS_FOR_MODEL:
-        raise RateLimited("The model's endpoint asks us to wait.", retry_after=result.retry_after)
     lease.confirm()
+    if review.finishes and latest and _is_no_further(result, latest.result):
+        raise NoProgress
+    if result.retry_after and review.model_waits < len(WAITS_FOR_MODEL):
+        wait = max(WAITS_FOR_MODEL[review.model_waits] * random.uniform(1, 1.2), result.retry_after)
+        review.update(model_waits=review.model_waits + 1)
+        why = next((each.reason for each in result.receipt.files_not_covered), "")
+        raise ModelAway(f"Waiting for the model. {why}".strip(), retry_after=wait)
+    if review.model_waits and result.receipt.gaps:  # the outage may have used up its calls
+        result = replace(result, may_finish_later=True)
     review.update(
         result=result,
         diff=format_diff(masked_diff),
@@ -125,6 +146,13 @@ def _examine(
         stored_settings=settings.model_dump(mode="json"),
         based_on=latest.pk if latest else None,
     )
+
+
+def _is_no_further(result: Result, before: Result | None) -> bool:
+    if not (before and result.may_finish_later):
+        return False
+    is_same = {each.id for each in result.findings} == {each.id for each in before.findings}
+    return is_same and {*result.receipt.files_covered} <= {*before.receipt.files_covered}
 
 
 def _curated(review: Review, vault: Vault, tip: str, *, settings_hold: bool) -> list[Standard]:

@@ -1,8 +1,12 @@
 """Asking for a review."""
 
-from django.db import transaction
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db import connection, transaction
 from pydantic import BaseModel
 
+from agnus.compliance.digests import keyed_digest
 from agnus.errors import BadInput, Conflict
 from agnus.forges.values import RemotePull
 from agnus.jobs import Queue, enqueue
@@ -13,6 +17,7 @@ from reviews.models import PullRequest, Review
 from reviews.report import Status
 
 REVIEW_JOB = "review"
+REPUBLISH_JOB = "republish"
 MAX_TITLE, MAX_DESCRIPTION = 1000, 100_000
 
 
@@ -32,15 +37,20 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
         return None
     if remote.draft and not repository.review_drafts:
         return None
-    pull = _locked_pull(repository, remote.number)
+    pull = stored_pull(repository, remote.number)
     if not pull.open:
         pull.open = True
         pull.save(update_fields=["open"])
     live = pull.reviews.filter(dry_run=False).exclude(status__in=[Status.SUPERSEDED, Status.FAILED])
     # Only the newest counts: after a push back to an older head, that head needs its review again.
     base_ref = mask_path(remote.base_ref)
-    if live.values_list("head_sha", "base_ref").first() == (remote.head_sha, base_ref):
+    before = live.values_list("head_sha", "base_ref").first()
+    if before == (remote.head_sha, base_ref):
         return None
+    if before and before[0] != remote.head_sha:
+        _restate_sharers(pull, before[0])
+    elif before:  # another base branch makes it another change
+        pull.overrides.filter(head_sha=remote.head_sha).delete()
     return _queue(
         repository,
         pull=pull,
@@ -55,7 +65,7 @@ def review_pull(repository: Repository, number: int, *, dry_run: bool = False) -
     """Someone asks for a review of whichever head is current, draft or not."""
     if not repository.connection:
         raise BadInput(f"{repository} is not connected to a forge. Send a diff instead.")
-    pull = _locked_pull(repository, number)
+    pull = stored_pull(repository, number)
     return _queue(repository, pull=pull, requested=True, dry_run=dry_run)
 
 
@@ -65,18 +75,56 @@ def review_diff(repository: Repository, submission: Submission, *, dry_run: bool
     return _queue(repository, submission=text, requested=True, dry_run=dry_run)
 
 
+def finish_review(review: Review) -> Review:
+    """Take up what an incomplete review left. Nothing is posted unless that gets further."""
+    place = {"pull": review.pull, "head_sha": review.head_sha, "base_ref": review.base_ref}
+    return _queue(review.repository, **place, pushed_by=review.pushed_by, finishes=review.pk)
+
+
+@transaction.atomic
+def once_for_key(
+    repository: Repository, key: str, body: str, queue: Callable[[], Review]
+) -> Review:
+    """The review that this `Idempotency-Key` brought before, or else a new one."""
+    name, digest = (keyed_digest("request", text)[:64] for text in (key, body))
+    with connection.cursor() as cursor:  # a retry can overtake the request that it repeats
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+    if not (review := repository.reviews.filter(request_key=name).first()):
+        review = queue()
+        review.update(request_key=name, request_digest=digest)
+    if review.request_digest != digest:
+        raise Conflict("This Idempotency-Key was used for another request.")
+    return review
+
+
+def restate(pull_id: int, delay: timedelta | None = None) -> None:
+    """Have the forge brought in line with what is stored."""
+    enqueue(REPUBLISH_JOB, Queue.REVIEWS, delay=delay, pull_id=pull_id)
+
+
+def _restate_sharers(pull: PullRequest, sha: str) -> None:
+    """A status belongs to the commit, on which this pull request no longer has a say."""
+    sharers = PullRequest.objects.filter(repository=pull.repository_id, open=True, status_sha=sha)
+    for pk in sharers.exclude(pk=pull.pk).values_list("pk", flat=True):
+        restate(pk)
+
+
 def note_closed(repository: Repository, remote: RemotePull) -> None:
     for pull in repository.pulls.filter(number=remote.number):
-        pull.open = False
-        pull.save(update_fields=["open"])
+        if pull.open:
+            pull.open = False
+            pull.save(update_fields=["open"])
+            _restate_sharers(pull, remote.head_sha)
         if remote.merged:
             enqueue(MERGED_JOB, Queue.ANALYSIS, key=f"merged:{pull.pk}", pull_id=pull.pk)
 
 
-def _locked_pull(repository: Repository, number: int) -> PullRequest:
+@transaction.atomic(savepoint=False)
+def stored_pull(repository: Repository, number: int) -> PullRequest:
     # Two deliveries for one head must not both find that it has no review.
     pulls = PullRequest.objects.select_for_update()
-    return pulls.get_or_create(repository=repository, number=number)[0]
+    mode = {"mode": repository.effective_mode}
+    return pulls.get_or_create(repository=repository, number=number, defaults=mode)[0]
 
 
 def _queue(repository: Repository, **values: object) -> Review:

@@ -1,20 +1,27 @@
 """The review job. Each step is stored, so a retry goes on from where the last attempt stopped."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
-from agnus.errors import BadInput
+from agnus.diffs.text import storable
+from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import RemotePull
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import Postponed, release_connection
-from agnus.models import KeptReply, Mode
-from reviews.analysers.secrets import mask_path, mask_secrets
+from agnus.jobs.running import MAX_FAILURES, MAX_POSTPONEMENTS
+from agnus.models import Job, KeptReply, Mode, Repository
+from reviews.analysers.secrets import mask_message, mask_path, mask_secrets
 from reviews.dismissing import with_dismissals
-from reviews.examining import examine_pull, examine_submission
+from reviews.examining import ModelAway, NoProgress, examine_pull, examine_submission
 from reviews.fetching import fetching
+from reviews.following_up import SHORTEST_WAIT
 from reviews.learning import Learning
 from reviews.looping.pulls import follow_pull
 from reviews.looping.rounds import end_round
@@ -24,11 +31,13 @@ from reviews.publishing.publisher import Publisher
 from reviews.publishing.status import CLEAR_STATUS_JOB, show_pending
 from reviews.recording import record
 from reviews.report import Status
-from reviews.requesting import review_head
+from reviews.requesting import REVIEW_JOB, restate, review_head
 
 logger = logging.getLogger(__name__)
 
 WAITS_FOR_FORGE = 2
+SAID_AT_WAITS = (1, 4)  # twice, in case the forge lost the first; not each time, to spare its limit
+AFTER_A_FAILURE = timedelta(minutes=5)
 
 
 class Superseded(Exception):
@@ -54,6 +63,13 @@ def run_review(learning: Learning, lease: Lease, review_id: str) -> None:
             result = _review_diff(lease, learning, review)
     except Superseded as why:
         _end(review, Status.SUPERSEDED, "", str(why))
+    except NoProgress:
+        _drop(review)
+    except TryLater as wait:
+        if lease.held().exists():
+            said = str(wait) if isinstance(wait, ModelAway) else f"Waiting to try again. {wait}"
+            review.update(status=Status.QUEUED, summary=mask_message(storable(said))[:1000])
+        raise
     else:
         _end(review, Status.DONE, result.verdict, result.summary)
 
@@ -61,13 +77,30 @@ def run_review(learning: Learning, lease: Lease, review_id: str) -> None:
 def fail_review(error: str, review_id: str) -> None:
     unfinished = Review.objects.filter(pk=review_id, status__in=[Status.QUEUED, Status.RUNNING])
     for review in unfinished:
+        if review.finishes and not review.stored_result:
+            _drop(review)
+            continue
         _end(review, Status.FAILED, Verdict.INCOMPLETE, f"The review failed: {error}")
+        # Its retries were used up, as in a long outage. A refusal, or a killed worker, is no such.
+        job = Job.objects.filter(name=REVIEW_JOB, arguments__review_id=review_id, lost_leases=0)
+        outlasted = Q(failures__gte=MAX_FAILURES - 1) | Q(postponements__gte=MAX_POSTPONEMENTS - 1)
+        if review.pull and not review.dry_run and job.filter(outlasted).exists():
+            review.update(retry_at=timezone.now() + AFTER_A_FAILURE)
+
+
+def _drop(review: Review) -> None:
+    """A try that changed nothing leaves no trace. The review that it took up is tried again."""
+    KeptReply.objects.filter(review_id=review.pk).delete()
+    review.delete()
 
 
 @transaction.atomic
 def _end(review: Review, status: Status, verdict: str, summary: str) -> None:
     review.update(status=status, verdict=verdict, summary=summary, finished_at=timezone.now())
     end_round(review)
+    result = review.result if status == Status.DONE and verdict == Verdict.INCOMPLETE else None
+    if result and result.may_finish_later and review.pull and not review.dry_run:
+        review.update(retry_at=timezone.now() + SHORTEST_WAIT)
     if status != Status.FAILED:  # which an admin may retry
         KeptReply.objects.filter(review_id=review.pk).delete()
     if review.status_pending:
@@ -89,9 +122,8 @@ def _review_pull(lease: Lease, learning: Learning, review: Review, pull: PullReq
             with fetching(review, pull.number, forge) as base_tip:
                 remote = _current(lease, review, pull, forge)
                 _refuse_repeat(review, pull)
-                if review.repository.posts and not review.dry_run:
-                    show_pending(review, forge)
-                examine_pull(lease, learning, review, remote, base_tip())
+                with _shown_as_pending(review, forge):
+                    examine_pull(lease, learning, review, remote, base_tip())
         if review.dry_run:
             return _recorded(review)
 
@@ -107,22 +139,45 @@ def _review_pull(lease: Lease, learning: Learning, review: Review, pull: PullReq
         lease.confirm()
         result = with_dismissals(review, _recorded(review))
         follow_pull(pull, review, result)
+        # Its mode may have changed while the model answered.
+        repositories = Repository.objects.select_related("connection", "organisation")
+        review.repository = pull.repository = repositories.get(pk=review.repository_id)
         if review.repository.posts:
-            links = learning.links
-            _publish(
-                Publisher(lease=lease, forge=forge, pull=pull, review=review, links=links), result
+            publisher = Publisher(
+                lease=lease,
+                forge=forge,
+                pull=pull,
+                review=review,
+                links=learning.links,
+                confirm_head=lambda: _current(lease, review, pull, forge),
             )
+            _publish(publisher, result)
         return result
+
+
+@contextmanager
+def _shown_as_pending(review: Review, forge: Forge) -> Iterator[None]:
+    shows = review.repository.posts and not (review.dry_run or review.finishes)
+    if shows and not review.model_waits:
+        show_pending(review, forge)
+    try:
+        yield
+    except ModelAway as away:
+        if shows and review.model_waits in SAID_AT_WAITS:
+            with suppress(TryLater, ForgeRefused):
+                show_pending(review, forge, mask_message(str(away)))
+        raise
 
 
 def _publish(publisher: Publisher, result: Result) -> None:
     try:
-        publisher.publish(result)
-    except ForgeRefused as refusal:
-        # A force-push since the head was checked takes our commit out of the pull request.
-        logger.warning("%s: %s", publisher.review, refusal)
-        _current(publisher.lease, publisher.review, publisher.pull, publisher.forge)
+        leftover = publisher.publish(result)
+    except ForgeRefused:
+        publisher.confirm_head()
         raise
+    if leftover:
+        logger.warning("%s: %s", publisher.review, leftover)
+        restate(publisher.pull.pk, timedelta(seconds=leftover.retry_after or 3))
 
 
 def _recorded(review: Review) -> Result:

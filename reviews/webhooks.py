@@ -21,7 +21,7 @@ from agnus.forges.values import (
     RemoteRepository,
 )
 from agnus.models import Connection, Repository
-from reviews.commands import parse_command, queue_command
+from reviews.commands import parse_commands, queue_commands
 from reviews.models import Delivery
 from reviews.requesting import note_closed, review_head
 
@@ -40,7 +40,7 @@ def receive(request: HttpRequest, kind: ForgeKind) -> HttpResponse:
             return _answer(401, "The signature is missing, or matches no connection's secret.")
         event = reader.event(headers, body)
         if event is None or (
-            isinstance(event, Commented) and not parse_command(event.comment.body)
+            isinstance(event, Commented) and not parse_commands(event.comment.body)
         ):
             return _answer(200, "Ignored: Agnus has no use for this event.")
         return _accept(signers, event, reader.delivery_id(headers)[:100] or str(uuid4()))
@@ -67,7 +67,7 @@ def _accept(signers: Sequence[Connection], event: Event, delivery_id: str) -> Ht
         case PullClosed(pull=remote):
             note_closed(repository, remote)
         case Commented():
-            queue_command(repository, event)
+            queue_commands(repository, event.number, event.comment)
     return _answer(202, "Received.")
 
 

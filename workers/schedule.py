@@ -22,6 +22,7 @@ from feedback.recalibration.running import RECALIBRATE_JOB
 from feedback.signals.reactions import POLL_JOB
 from reviews.analysers.secrets import mask_message
 from reviews.catching_up import CATCH_UP_JOB
+from reviews.following_up import FOLLOW_UP_JOB
 from reviews.threads import QUEUE_IMPORTS_JOB
 from workers.retention import PURGE_JOB
 from workers.wiring import register_jobs
@@ -40,6 +41,7 @@ class Recurring:
 
 
 SCHEDULE = {
+    FOLLOW_UP_JOB: Recurring(queue=Queue.REVIEWS, every=timedelta(seconds=30)),
     CATCH_UP_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(minutes=5)),
     ANALYSIS_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(hours=1)),
     DISCOVERY_JOB: Recurring(queue=Queue.ANALYSIS, every=timedelta(weeks=1)),

@@ -20,12 +20,14 @@ from feedback.signals.replies import vote_by_reply
 from feedback.signals.tokens import link_for
 from reviews.catching_up import CATCH_UP_JOB, catch_up
 from reviews.commands import COMMAND_JOB, Handler, review_again, run_command
-from reviews.dismissing import REPUBLISH_JOB, republish
+from reviews.dismissing import republish
+from reviews.following_up import FOLLOW_UP_JOB, follow_up
 from reviews.graph.indexing import INDEX_JOB, index_graph
 from reviews.learning import FIXED_JOB, MERGED_JOB, Learning
 from reviews.looping.handover import HANDOVER_JOB, hand_over
+from reviews.overriding import override
 from reviews.publishing.status import CLEAR_STATUS_JOB, clear_status
-from reviews.requesting import REVIEW_JOB
+from reviews.requesting import REPUBLISH_JOB, REVIEW_JOB
 from reviews.reviewing import fail_review, run_review
 from reviews.threads import IMPORT_JOB, QUEUE_IMPORTS_JOB, import_threads, queue_imports
 from workers.diagnosis import PING_JOB
@@ -34,6 +36,7 @@ from workers.retention import PURGE_JOB, purge
 LEARNING = Learning(links=link_for, experience=TeamExperience, routing_weights=routing_weights)
 COMMANDS: dict[str, Handler] = {
     "review": review_again,
+    "override": override,
     "accept": partial(vote_by_reply, Signal.Value.ACCEPTED),
     "dismiss": partial(vote_by_reply, Signal.Value.REJECTED),
 }
@@ -44,6 +47,7 @@ def register_jobs() -> None:
         JobKind(name=REVIEW_JOB, run=partial(run_review, LEARNING), on_failure=fail_review),
         JobKind(name=CLEAR_STATUS_JOB, run=clear_status),
         JobKind(name=CATCH_UP_JOB, run=catch_up),
+        JobKind(name=FOLLOW_UP_JOB, run=follow_up),
         JobKind(name=REPUBLISH_JOB, run=partial(republish, LEARNING.links)),
         JobKind(name=COMMAND_JOB, run=partial(run_command, COMMANDS)),
         JobKind(name=MERGED_JOB, run=settle_merge),

@@ -49,6 +49,7 @@ class ReviewSettings(Section):
     rules: RuleSettings = RuleSettings()
     feedback: FeedbackSettings = FeedbackSettings()
     agent_accounts: tuple[str, ...] = Field(default=(), max_length=100)
+    override_by: tuple[str, ...] = Field(default=(), max_length=1000)  # empty: all who may write
     loop: LoopSettings = LoopSettings()
     second_look: SecondLook = "blocking"
     depth: int | None = Field(default=None, ge=0, le=20)  # turns with tools; None: by the tier
@@ -61,6 +62,10 @@ class ReviewSettings(Section):
 
     def is_agent(self, login: str) -> bool:
         return login.endswith("[bot]") or self.loops_with(login)
+
+    def may_override(self, login: str) -> bool:
+        named = {each.lower().removeprefix("@") for each in self.override_by}
+        return not named or login.lower() in named
 
     def loops_with(self, login: str) -> bool:
         """Not every bot: one that only updates dependencies will never answer a finding."""

@@ -27,10 +27,6 @@ class NotOnForge(ForgeRefused):
     """It does not exist, or our account cannot see it."""
 
 
-class AnchorRefused(ForgeRefused):
-    """The forge refused a whole review over the place of one of its comments."""
-
-
 class Forge(Protocol):
     """One client for one job: it is not thread-safe, and it never retries.
 
@@ -38,6 +34,7 @@ class Forge(Protocol):
     """
 
     supports_suggestions: bool
+    numbers_comments_together: bool  # those in threads, and those in the conversation
     calls: int  # API requests made so far
 
     def close(self) -> None: ...
@@ -107,6 +104,9 @@ class Forge(Protocol):
 
     def comments(self, repository: str, number: int) -> list[RemoteComment]:
         """Everyone's comments in the conversation, oldest first."""
+
+    def recent_comments(self, repository: str, since: datetime) -> list[tuple[int, RemoteComment]]:
+        """Those written or edited since then, each with the number of its pull request or issue."""
 
     def post_comment(self, repository: str, number: int, body: str) -> int: ...
 

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 from pydantic import OnErrorOmit
@@ -129,6 +129,14 @@ class RestForge(ABC):
     def comments(self, repository: str, number: int) -> list[RemoteComment]:
         path = f"{repository_path(repository)}/issues/{number}/comments"
         return [comment.value() for comment in self._api.every(shapes.Comment, path)]
+
+    def recent_comments(self, repository: str, since: datetime) -> list[tuple[int, RemoteComment]]:
+        listed = self._comments_since(f"{repository_path(repository)}/issues/comments", since)
+        return [(comment.number, comment.value()) for comment in listed]
+
+    def _comments_since(self, path: str, since: datetime) -> list[shapes.PlacedComment]:
+        when = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return self._api.every(shapes.PlacedComment, f"{path}?since={when}")
 
     def post_comment(self, repository: str, number: int, body: str) -> int:
         path = f"{repository_path(repository)}/issues/{number}/comments"

@@ -193,6 +193,18 @@ class Comment(Authored):
         )
 
 
+class PlacedComment(Comment):
+    """In a list of a whole repository's comments."""
+
+    issue_url: str = ""
+    pull_request_url: str = ""
+
+    @property
+    def number(self) -> int:
+        last = (self.pull_request_url or self.issue_url).rpartition("/")[2]
+        return int(last) if last.isdecimal() else 0
+
+
 class Reaction(Authored):
     id: int = 0  # Gitea sends none
     content: str

@@ -25,6 +25,7 @@ class Checkpoint:
     ledger: Ledger = field(default_factory=MemoryLedger)
     tags: frozenset[DataTag] = frozenset()
     purpose: str = "review"
+    probing: bool = False  # after an outage, one request is enough to see if it still lasts
 
     def tagged(self, tags: Iterable[DataTag]) -> Self:
         return replace(self, tags=self.tags.union(map(DataTag, tags)))

@@ -78,16 +78,15 @@ class Completion(BaseModel):
         if not self.items:
             raise Fault("The model endpoint sent no reply.", passing=True)
         if self.ending.startswith("content_filter"):
-            raise Fault("The model endpoint's content filter stopped the reply.", passing=True)
+            raise Fault(
+                "The model endpoint's content filter stopped the reply.",
+                passing=True,
+                complaint="it was stopped by a content filter.",
+            )
         if self.ending in ("error", "abort"):
             raise Fault("The model endpoint failed in the middle of the reply.", passing=True)
         if self.ending in ("length", "max_tokens", "model_length", "max_output_tokens"):
-            raise Fault(
-                "The model's reply was cut off. Raise the endpoint's max_output_tokens.",
-                passing=True,
-                too_long=True,
-                complaint="it was cut off at the length limit.",
-            )
+            raise cut_off()
         if self.refused:
             raise Fault("The model refused to answer.", passing=True, complaint="it was a refusal.")
         if not (self.content.strip() or self.calls):
@@ -111,6 +110,15 @@ class Completion(BaseModel):
         is_telling = before and now not in (0, before) and not self.tokens.cached
         if is_telling and least > _USUAL_WINDOWS[0] and now < least - _TOOL_LIST_TOKENS:
             raise _half_read(now)
+
+
+def cut_off() -> Fault:
+    return Fault(
+        "The model's reply was cut off. Raise the endpoint's max_output_tokens.",
+        passing=True,
+        too_long=True,
+        complaint="it was cut off at the length limit.",
+    )
 
 
 def call_arguments(written: object) -> str:

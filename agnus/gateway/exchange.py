@@ -9,7 +9,7 @@ from time import monotonic, sleep
 from agnus.compliance import Tokeniser, hide_cards, tags_in
 from agnus.environment import setting
 from agnus.gateway.checkpoint import Checkpoint
-from agnus.gateway.completions import Completion
+from agnus.gateway.completions import Completion, cut_off
 from agnus.gateway.conversation import Conversation, Offer, Turn
 from agnus.gateway.dialect import Dialect
 from agnus.gateway.metering import Meter
@@ -79,7 +79,8 @@ class Exchange:
                 failures += fault.passing
             except BudgetSpent as spent:
                 if not self.turns.taken:
-                    raise BudgetSpent(str(spent), usage=self.usage) from None
+                    spent.usage = self.usage
+                    raise
                 self.turns.take_back(everything=False)  # a shorter request may still fit
             else:
                 return Answer(
@@ -127,6 +128,8 @@ class Exchange:
         if isinstance(response, Completion):
             return response
         rejection = Rejection.read(response, key=key)
+        if rejection.is_a_cut_reply:
+            raise cut_off()
         if other := self.dialect.after(rejection, begun=bool(said.turns)):
             return other
         fault = rejection.fault(private=f"{key or ''} {said.text}")
@@ -165,11 +168,14 @@ class Exchange:
         backoff = 0 if fault.complaint else FIRST_BACKOFF * 2**failures * random.uniform(1, 1.5)
         wait = min(backoff, LONGEST_SLEEP) if fault.wait is None else fault.wait
         cannot_wait = wait > LONGEST_SLEEP or monotonic() + wait >= self.meter.deadline
+        is_outage = fault.passing and not fault.complaint
+        if is_outage and self.checkpoint.probing:
+            retries = 0
         if cannot_wait or not fault.passing or failures >= retries:
             raise ModelFailed(
                 hide_cards(str(fault)),
                 usage=self.usage,
-                retry_after=fault.wait if cannot_wait and fault.passing else None,
+                retry_after=max(fault.wait or 0, 1) if is_outage else None,
                 too_long=fault.too_long,
                 down=fault.down,
             ) from None

@@ -26,7 +26,8 @@ def first_answer(
         try:
             answer = ask(route)
         except BudgetSpent as spent:
-            raise BudgetSpent(str(spent), usage=usage + spent.usage) from None
+            spent.usage += usage
+            raise
         except ModelFailed as failure:
             usage += failure.usage
             failures[route.endpoint.name] = failure
@@ -48,4 +49,5 @@ def _together(failures: dict[str, ModelFailed], usage: Usage) -> ModelFailed:
         usage=usage,
         retry_after=min(waits, default=None),
         too_long=any(each.too_long for each in failures.values()),
+        down=any(each.down for each in failures.values()),
     )

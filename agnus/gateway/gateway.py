@@ -51,12 +51,15 @@ class _Ping:
 class Gateway:
     """One for each review. Cheap to make, and safe to share between threads."""
 
-    def __init__(self, config: OperatorConfig, *, ledger: Ledger | None = None) -> None:
+    def __init__(
+        self, config: OperatorConfig, *, ledger: Ledger | None = None, probing: bool = False
+    ) -> None:
         self._config = config
         self._checkpoint = Checkpoint(
             compliance=config.compliance,
             limits=Limits(budgets=config.budgets),
             ledger=ledger or MemoryLedger(),
+            probing=probing,
         )
         self._tier = config.routing.fixed_tier or Tier.STANDARD
         self._key = secrets.token_hex(8)

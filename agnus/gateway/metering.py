@@ -9,6 +9,7 @@ from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.completions import Completion
 from agnus.gateway.conversation import Conversation
 from agnus.gateway.dialect import Dialect
+from agnus.gateway.rejections import unwrapped
 from agnus.gateway.spending import at_most, priced, tokens_in
 from agnus.gateway.values import Fault, Response, TimedOut, Usage
 
@@ -66,7 +67,7 @@ class Meter:
             self.usage += Usage(calls=1)
             body = request_body(endpoint, dialect, said)
             response = post(endpoint.base_url, key, body, seconds=seconds, route=dialect.api)
-            if response.status != 200:
+            if (response := unwrapped(response)).status != 200:
                 return response
             completion = read_completion(dialect, response.body)
             reply, reported = completion.written, completion.spent(endpoint)

@@ -3,7 +3,8 @@
 import json
 import re
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 
 from agnus.gateway.values import Fault, Response
@@ -18,6 +19,7 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _FILTERED = re.compile(r"content_filter|content management policy|content_policy_violation")
+_CUT = re.compile(r"(output|token) limit (was|has been) (reached|exceeded)", re.IGNORECASE)
 _BAD_KEY = re.compile(r"invalid_api_key|API key not valid|valid API key")
 
 
@@ -47,6 +49,11 @@ class Rejection:
         return re.search(pattern, self.text, re.IGNORECASE) is not None
 
     @property
+    def is_a_cut_reply(self) -> bool:
+        """OpenAI says so with a 400 that names `max_tokens`, as if it refused the parameter."""
+        return self.status == 400 and bool(_CUT.search(self.text))
+
+    @property
     def may_name_a_parameter(self) -> bool:
         is_about_the_prompt = _TOO_LONG.search(self.text) or _FILTERED.search(self.text)
         return self.status in (400, 422, 501) and not is_about_the_prompt
@@ -64,7 +71,8 @@ class Rejection:
             return Fault(f"The model endpoint refused the API key ({status}). Check the key.")
         # By its code alone: Gemini and Azure say "quota" of ordinary rate limits.
         if self.status == 402 or "insufficient_quota" in self.labels:
-            return Fault("The model account is out of credit. Check its plan and billing.")
+            said = self._quoted(private) if self.message else ""
+            return Fault(f"The model account is out of credit{said}. Check its plan and billing.")
         if self.status == 413 or _TOO_LONG.search(self.text):
             return Fault(
                 "The prompt is too long for the model. Check AGNUS_CONTEXT_WINDOW or the "
@@ -94,6 +102,21 @@ class Rejection:
         starts = range(max(1, len(words) - _ECHO_CHARACTERS + 1))
         echoes = any(words[start : start + _ECHO_CHARACTERS] in private for start in starts)
         return "" if echoes else f": {words}"
+
+
+def unwrapped(response: Response) -> Response:
+    """Routers and proxies send an error with a 200, and its real status inside."""
+    if response.status != 200 or b'"error"' not in response.body[:2000]:
+        return response
+    with suppress(ValueError, RecursionError):
+        match json.loads(response.body):
+            case {"choices": [_, *_]} | {"output": [_, *_]}:
+                pass
+            case {"error": error} if error:
+                code = str(error.get("code") if isinstance(error, dict) else "")
+                is_status = re.fullmatch("[45][0-9][0-9]", code)
+                return replace(response, status=int(code) if is_status else 502)
+    return response
 
 
 def _error(body: bytes) -> dict[str, object]:

@@ -74,7 +74,9 @@ def require_room(estimate: Usage, limits: Limits, *, review: Balance, month: Bal
         for key, whose, budget, balance in accounts:
             taken = balance.spent + balance.held if refusal is BudgetHeld else balance.spent
             if shortfall := _shortfall(key, budget, taken, estimate):
-                raise refusal(f"The budget for {whose} is spent: {shortfall}.")
+                spent = refusal(f"The budget for {whose} is spent: {shortfall}.")
+                spent.is_monthly = key == "per_repository_month"
+                raise spent
 
 
 def _shortfall(key: str, budget: Budget, taken: Usage, estimate: Usage) -> str | None:

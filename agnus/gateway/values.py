@@ -129,13 +129,24 @@ class ModelFailed(Exception):
     ) -> None:
         super().__init__(message)
         self.usage = usage or Usage()
-        self.retry_after = retry_after  # seconds, when a rate limit asks for a long wait
+        self.retry_after = retry_after  # seconds, if the endpoint is away or busy for now
         self.too_long = too_long  # less work in one call may succeed
         self.down = down  # the endpoint would have failed any other prompt too
+
+    @property
+    def may_lift(self) -> bool:
+        """Whether its cause can go away, and asking again until then costs little or nothing."""
+        return not self.too_long and bool(self.down or self.retry_after or not self.usage.calls)
 
 
 class BudgetSpent(ModelFailed):
     """The request would pass a budget or the limit of calls, so it was not sent."""
+
+    is_monthly = False
+
+    @property
+    def may_lift(self) -> bool:
+        return self.is_monthly
 
 
 class EmbeddingFailed(Exception):

@@ -32,6 +32,10 @@ class Postponed(TryLater):
     """The job is waiting its turn. That is no failure, so it uses up no retry."""
 
 
+class LockHeld(Postponed):
+    """Another job has the lock. That ends with its lease, so such waits are not counted."""
+
+
 class Lease:
     def __init__(self, job: Job, time_limit: int) -> None:
         self.job = job
@@ -67,7 +71,7 @@ class Lease:
             except IntegrityError:
                 release_connection()
                 time.sleep(0.1)
-        raise Postponed(f"Another job holds {name}.", retry_after=2)
+        raise LockHeld(f"Another job holds {name}.", retry_after=2)
 
     @contextmanager
     def renewed(self) -> Iterator[None]:

@@ -18,7 +18,14 @@ from agnus.forges.pace import Throttled
 from agnus.forges.protocol import ForgeRefused
 from agnus.jobs.context import working_for
 from agnus.jobs.kinds import KINDS
-from agnus.jobs.lease import Lease, LeaseLost, Postponed, briefly_connected, release_connection
+from agnus.jobs.lease import (
+    Lease,
+    LeaseLost,
+    LockHeld,
+    Postponed,
+    briefly_connected,
+    release_connection,
+)
 from agnus.jobs.queueing import announce_oldest, dispatch
 from agnus.jobs.ramp import RAMP
 from agnus.jobs.solitude import (
@@ -105,7 +112,7 @@ def _run(
                 outcome = KINDS[job.name].run(lease, **job.arguments)
         except LeaseLost:
             logger.warning("%s lost its lease, and stopped.", job)
-        except Throttled as throttled:
+        except (Throttled, LockHeld) as throttled:
             # The wait is its place in a line. A cap on it would wake a whole backlog together.
             logger.info("%s: %s", job, throttled)
             _requeue(lease, max(throttled.retry_after or 0, 1), str(throttled))

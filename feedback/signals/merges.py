@@ -57,11 +57,14 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
         traces = list(_traces(rows, scan_secrets(reviewed).change))
     pushes = pull.reviews.exclude(pushed_by="").values_list("head_sha", "pushed_by")
     by_agents = {sha for sha, login in pushes if latest.review_settings.is_agent(login)}
+    overridden = pull.overrides.filter(head_sha=remote.head_sha).exists()
     outcomes: Counter[str] = Counter()
     for row, found in traces:
         value = _outcome(row, found.fate, reviewed=latest.head_sha == remote.head_sha)
         # A fix that no review saw came with the last push.
         if value == Signal.Value.ACCEPTED and (row.resolved_in or remote.head_sha) in by_agents:
+            continue
+        if value == Signal.Value.REJECTED and overridden:  # it was merged in need, not ignored
             continue
         if value:
             source, authority = Signal.Source.MERGE, Signal.Authority.OUTCOME

@@ -9,6 +9,7 @@ from django.utils import timezone
 from feedback.embedding import forget_vectors, queue_embedding
 from feedback.models import Judgement, Outcome, Signal
 from feedback.models.signal import MAX_REASON
+from feedback.reasons import defers
 from feedback.recalibration.watching import watch_after_signal
 from feedback.suppressing import refresh_suppressions
 from reviews.analysers.secrets import mask_message
@@ -71,10 +72,10 @@ def _judge(finding: StoredFinding, changed: Signal) -> None:
     strongest = standing.first()
     set_dismissed_by(finding, _dismisser(strongest))
     before = Judgement.objects.filter(pk=finding.pk).first()
-    if not strongest:
+    if not strongest or _defers(strongest):
         Judgement.objects.filter(pk=finding.pk).delete()
     else:
-        teacher = standing.filter(teaches=True).first()
+        teacher = next((s for s in standing.filter(teaches=True) if not _defers(s)), None)
         judgement = before or Judgement(
             finding=finding,
             repository_id=finding.repository_id,
@@ -95,6 +96,10 @@ def _judge(finding: StoredFinding, changed: Signal) -> None:
         judgement.save()
     refresh_suppressions(finding)
     watch_after_signal(finding)
+
+
+def _defers(signal: Signal) -> bool:
+    return signal.signal == Signal.Value.REJECTED and defers(signal.reason)
 
 
 def _outcome(signal: Signal) -> str:

@@ -7,21 +7,28 @@ from agnus.forges.protocol import Forge
 from agnus.jobs.lease import release_connection
 from feedback.models import Signal
 from feedback.signals.recording import record_signal
-from reviews.commands import Command
+from reviews.commands import Answer, Command
 from reviews.models import StoredFinding
 from reviews.publishing.bodies import marker_in
-from reviews.publishing.hints import ask_which_finding
 
 _ID = re.compile(r"[0-9a-f][0-9a-f-]{6,35}")
+_WHICH = (
+    "Nothing was recorded, as it is not clear which finding you mean. Reply under its comment, "
+    "or name its id, as in `/agnus dismiss ID reason`."
+)
 
 
-def vote_by_reply(value: Signal.Value, command: Command, forge: Forge) -> str:
+def vote_by_reply(value: Signal.Value, command: Command, forge: Forge) -> Answer:
     pull = command.repository.pulls.filter(number=command.number).first()
     findings = list(pull.findings.filter(shown=True).order_by("created_at")) if pull else []
     if not (pull and pull.latest_review and findings):
-        return "Ignored: the pull request has no findings."
+        return Answer(
+            "Nothing was recorded: the pull request has no findings. To get past a review that "
+            "has not finished, comment `/agnus override REASON`."
+        )
     if command.by_bot or pull.latest_review.review_settings.is_agent(command.author):
-        return f"Ignored: {command.author} is a bot or an agent."
+        text = f"Nothing was recorded: `{command.author}` is a bot or an agent."
+        return Answer(text, refuses=True)
     first_word, _, rest = command.argument.partition(" ")
     word = first_word.strip("`:,").lower()
     # A mistyped id must not fall through, and lift the block of some other finding.
@@ -31,8 +38,7 @@ def vote_by_reply(value: Signal.Value, command: Command, forge: Forge) -> str:
     else:
         meant = _in_thread(findings, command, forge)
     if len(meant) != 1:
-        ask_which_finding(command, forge, meant or _open(findings))
-        return "Asked which finding was meant."
+        return Answer(_WHICH, findings=meant or _open(findings))
     record_signal(
         meant[0],
         value,
@@ -40,15 +46,18 @@ def vote_by_reply(value: Signal.Value, command: Command, forge: Forge) -> str:
         authority=Signal.Authority.WRITER,
         voter=command.author,
         reason=rest.strip() if named else command.argument,
-        key=str(command.comment_id),
+        key=command.key,
     )
-    return f"Recorded {value} on {meant[0]}."
+    done = "accepted" if value == Signal.Value.ACCEPTED else "dismissed"
+    return Answer(f"`{command.author}` {done} the finding `{meant[0].short_id}`.")
 
 
 def _in_thread(
     findings: Sequence[StoredFinding], command: Command, forge: Forge
 ) -> list[StoredFinding]:
     """Those in the reply's thread. In the conversation, any open finding could be meant."""
+    if not (command.in_thread or forge.numbers_comments_together):
+        return _open(findings)  # a comment in a thread may have the same id
     connection = command.repository.connection
     release_connection()
     comments = forge.review_comments(command.repository.name, command.number)

@@ -3,6 +3,7 @@ from reviews.models.delivery import Delivery
 from reviews.models.finding import StoredFinding
 from reviews.models.loop import Loop, LoopRound
 from reviews.models.monitoring import Heartbeat, Observation
+from reviews.models.override import Override
 from reviews.models.pull_request import PullRequest
 from reviews.models.review import Review
 from reviews.models.symbols import ParsedFile, SymbolVector
@@ -15,6 +16,7 @@ __all__ = [
     "Loop",
     "LoopRound",
     "Observation",
+    "Override",
     "ParsedFile",
     "PullRequest",
     "Review",

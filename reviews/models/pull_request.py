@@ -1,6 +1,12 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
 
 from agnus.models import Repository
+from reviews.report import Status
+
+if TYPE_CHECKING:
+    from reviews.models.review import Review
 
 
 class PullRequest(models.Model):
@@ -16,6 +22,9 @@ class PullRequest(models.Model):
     summary_comment_id = models.BigIntegerField(null=True, blank=True)
     # Set before the summary is first posted: from then on, one may exist that we have no id for.
     summary_attempted = models.BooleanField(default=False)
+    # The mode that the forge was last brought in line with, and the last commit given a status.
+    mode = models.CharField(max_length=16, blank=True, default="", db_default="")
+    status_sha = models.CharField(max_length=64, blank=True, default="", db_default="")
 
     class Meta:
         constraints = [
@@ -24,6 +33,11 @@ class PullRequest(models.Model):
 
     def __str__(self) -> str:
         return f"{self.repository}#{self.number}"
+
+    @property
+    def live_reviews(self) -> "models.QuerySet[Review]":
+        """Those that speak for it, the newest first."""
+        return self.reviews.filter(dry_run=False).exclude(status=Status.SUPERSEDED)
 
     @property
     def lock_name(self) -> str:

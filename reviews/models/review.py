@@ -2,6 +2,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.urls import reverse
@@ -53,6 +54,11 @@ class Review(models.Model):
     based_on = models.UUIDField(null=True, blank=True)
     recorded = models.BooleanField(default=False, help_text="Its findings have their own rows.")
     status_pending = models.BooleanField(default=False, help_text="The forge may show pending.")
+    model_waits = models.PositiveIntegerField(default=0, db_default=0)  # for it to come back
+    retry_at = models.DateTimeField(null=True, blank=True, help_text="When it is taken up again.")
+    finishes = models.UUIDField(null=True, blank=True)  # the incomplete review that it takes up
+    request_key = models.CharField(max_length=64, blank=True, default="", db_default="")
+    request_digest = models.CharField(max_length=64, blank=True, default="", db_default="")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
@@ -69,6 +75,16 @@ class Review(models.Model):
                 include=["repository", "status", "verdict", "dry_run", "finished_at"],
                 name="reviews_listed",
             ),
+            models.Index(
+                fields=["retry_at"], condition=Q(retry_at__isnull=False), name="reviews_to_retry"
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["repository", "request_key"],
+                condition=~Q(request_key=""),
+                name="one_review_per_request_key",
+            )
         ]
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from itertools import accumulate
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
+from agnus.models import AuditEvent
 from reviews.monitoring.observations import BUCKETS, Sum, sums
 from reviews.pipeline.result import Verdict
 from reviews.report import Status
@@ -30,6 +31,8 @@ def counters() -> Iterator[Metric]:
     yield _counter(
         "agnus_reviews", "Reviews that ended.", ("status", "verdict"), endings | observed["reviews"]
     )
+    overrides = AuditEvent.objects.filter(kind="review_overridden").count()
+    yield CounterMetricFamily("agnus_overrides", "Heads that a person let past.", value=overrides)
     yield _histogram(
         "agnus_review_duration_seconds",
         "From the webhook or request to the end of a review that is done.",

@@ -124,7 +124,8 @@ class Result:
     overview: str  # the model's own words on the change
     receipt: Receipt
     coverage: Coverage
-    retry_after: float | None = None  # seconds after which a rate limit's gaps could be closed
+    retry_after: float | None = None  # seconds, if the model is away or busy for now
+    may_finish_later: bool = False  # it is incomplete, for causes that can go away
     silenced: tuple[UUID, ...] = ()  # of `findings`: hidden from a check by a comment, not fixed
     digest: str = ""  # names the reviewed diff by its content
 

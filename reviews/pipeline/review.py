@@ -86,7 +86,8 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     receipt = write_receipt(route, ledger, agenda, briefing, opinion, runs, recall, rulebook, timed)
     receipt = with_investigation(receipt, code, tools, second_look)
     # A look without all blocking rules must not spare the next review its own.
-    has_seen_it = request.gateway.configured and NO_ROOM not in rulebook.unchecked.values()
+    had_all_rules = not request.lost_rules and NO_ROOM not in rulebook.unchecked.values()
+    has_seen_it = request.gateway.configured and had_all_rules
     result = Result(
         findings=tuple(arbitration.open),
         suppressed=tuple(arbitration.suppressed),
@@ -95,6 +96,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
         receipt=receipt,
         coverage=agenda.coverage_after(opinion) if has_seen_it else agenda.seen,
         retry_after=opinion.retry_after or second_look.retry_after,
+        may_finish_later=bool(opinion.missed or ledger.failures) and not opinion.lasting,
         digest=agenda.digest,
     )
     return with_silenced(result, request, listings), change.diff

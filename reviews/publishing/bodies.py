@@ -35,7 +35,7 @@ def marker_in(body: str) -> str | None:
 
 
 def comment_body(
-    row: StoredFinding, links: FeedbackLinks, line_url: LineUrl, *, suggestions: bool
+    row: StoredFinding, links: FeedbackLinks, line_url: LineUrl, *, suggestions: bool, mode: Mode
 ) -> str:
     return _render(
         "comment.md",
@@ -45,6 +45,7 @@ def comment_body(
         links=links,
         line_url=line_url,
         suggestions=suggestions,
+        blocking=mode is Mode.BLOCKING,
     )
 
 
@@ -52,8 +53,8 @@ def review_body(review: Review, count: int) -> str:
     return _render("review.md", f"review-{review.pk}", review=review, count=count)
 
 
-def hint_body(comment_id: int, rows: Sequence[StoredFinding]) -> str:
-    return _render("hint.md", f"hint-{comment_id}", rows=rows)
+def answer_body(subject: str, answer: object) -> str:
+    return _render("answer.md", f"answer-{subject}", answer=answer)
 
 
 def handover_body(loop: Loop, refused_label: str, refused_reviewers: Sequence[str]) -> str:

@@ -1,15 +1,15 @@
 """Brings the forge in line with what is stored. The caller holds the pull request's lock."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
 from django.conf import settings
 
-from agnus.errors import TryLater
-from agnus.forges.protocol import AnchorRefused, Forge, NotOnForge
+from agnus.errors import RateLimited, TryLater
+from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
 from agnus.forges.values import InlineComment, RemoteComment
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
@@ -38,25 +38,49 @@ class Publisher:
     pull: PullRequest
     review: Review
     links: FeedbackLinks
+    # Raises if a force-push has taken our commit out of the pull request, which explains a refusal.
+    confirm_head: Callable[[], object] = lambda: None
 
-    def publish(self, result: Result) -> None:
+    def publish(self, result: Result) -> TryLater | None:
+        """Returns a passing fault that kept something other than the status from the forge."""
         rows = list(self.pull.findings.exclude(state=State.SUPPRESSED))
-        posted = [row for row in rows if row.comment == Comment.POSTED]
-        unknown = [
-            row for row in posted if row.comment_shows != row.standing and not row.comment_id
-        ]
         look_first = may_have_unknown_comments(self.pull)
-        unsure = (Comment.ATTEMPTED, Comment.DUE) if look_first else (Comment.ATTEMPTED,)
-        taken: set[str] = set()
-        if unknown or any(row.comment in unsure for row in rows):
-            taken = self._reconcile(rows)
-        self._post_comments(rows, taken)
-        self._update_comments(rows)
-        summary = bodies.summary_body(self.review, result, rows, self.links, self._line_url)
-        self._post_summary(summary, look_first=look_first)
+        faults: list[TryLater] = []
+        with self._going_on(faults, worth_a_retry=True):
+            self._post_comments(rows, self._taken_places(rows, look_first=look_first))
+        with self._going_on(faults, worth_a_retry=True):
+            summary = bodies.summary_body(self.review, result, rows, self.links, self._line_url)
+            self._post_summary(summary, look_first=look_first)
         self.pull.findings.filter(state=State.OPEN, shown=False).update(shown=True)
+        changed = [r for r in rows if r.comment == Comment.POSTED and r.comment_shows != r.standing]
+        with self._going_on(faults):
+            self._edit_comments(changed)
         self._before_write()
         show_verdict(self.review, self.forge, result)
+        if not faults:
+            with self._going_on(faults):
+                self._resolve_threads(changed)
+        return faults[0] if faults else None
+
+    @contextmanager
+    def _going_on(self, faults: list[TryLater], *, worth_a_retry: bool = False) -> Iterator[None]:
+        """One step's fault must not cost the steps after it."""
+        try:
+            yield
+        except ForgeRefused as refusal:
+            logger.warning("%s: %s", self.pull, refusal)
+            self.confirm_head()
+        except TryLater as fault:
+            is_early = self.lease.job.failures < QUICK_RETRIES
+            if worth_a_retry and (is_early or isinstance(fault, RateLimited)):
+                raise
+            faults.append(fault)
+
+    def _taken_places(self, rows: Sequence[StoredFinding], *, look_first: bool) -> set[str]:
+        posted = (row for row in rows if row.comment == Comment.POSTED)
+        unknown = any(row.comment_shows != row.standing and not row.comment_id for row in posted)
+        unsure = (Comment.ATTEMPTED, Comment.DUE) if look_first else (Comment.ATTEMPTED,)
+        return self._reconcile(rows) if unknown or any(r.comment in unsure for r in rows) else set()
 
     @property
     def _repository(self) -> str:
@@ -110,7 +134,10 @@ class Publisher:
         return self.forge.line_url(self._repository, self.review.head_sha, path, line)
 
     def _comment_body(self, row: StoredFinding, *, suggestions: bool) -> str:
-        body = bodies.comment_body(row, self.links, self._line_url, suggestions=suggestions)
+        mode = self.review.repository.effective_mode
+        body = bodies.comment_body(
+            row, self.links, self._line_url, suggestions=suggestions, mode=mode
+        )
         return body if row.state == State.RESOLVED else f"{body}\n\n{_place_tag(row)}"
 
     def _post_comments(self, rows: Sequence[StoredFinding], taken: set[str]) -> None:
@@ -137,30 +164,31 @@ class Publisher:
                 self.forge.post_review(
                     self._repository, self.pull.number, self.review.head_sha, body, comments
                 )
-        except AnchorRefused as error:
-            # The forge cut its hunks otherwise than git did, and won't say which comment it minds.
+        except ForgeRefused as error:
+            # It cut its hunks otherwise than git did, or the account has a draft review open.
             logger.warning("%s: findings go into the summary: %s", self.pull, error)
+            self.confirm_head()
             _mark(due, Comment.NONE)
         else:
             _mark(due, Comment.POSTED)
 
-    def _update_comments(self, rows: Sequence[StoredFinding]) -> None:
+    def _edit_comments(self, rows: Sequence[StoredFinding]) -> None:
+        # With no id after looking, or with a 404, someone has deleted the comment.
         for row in rows:
-            if row.comment != Comment.POSTED or row.comment_shows == row.standing:
-                continue
-            # With no id after looking, or with a 404, someone has deleted the comment.
             if row.comment_id:
                 # The comment stays on its old lines, which a suggestion may no longer fit.
                 body = self._comment_body(row, suggestions=False)
                 self._before_write()
                 with suppress(NotOnForge):
                     self.forge.edit_review_comment(self._repository, row.comment_id, body)
-                    self.forge.set_thread_resolved(
-                        self._repository,
-                        self.pull.number,
-                        row.comment_id,
-                        row.standing != State.OPEN,
-                    )
+
+    def _resolve_threads(self, rows: Sequence[StoredFinding]) -> None:
+        for row in rows:
+            if row.comment_id:
+                self._before_write()
+                with suppress(ForgeRefused):
+                    place = self._repository, self.pull.number, row.comment_id
+                    self.forge.set_thread_resolved(*place, row.standing != State.OPEN)
             row.comment_shows = row.standing
             row.save(update_fields=["comment_shows"])
 

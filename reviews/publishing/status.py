@@ -1,4 +1,4 @@
-"""The commit status."""
+"""The commit status. Every one passes `show`, where an override and the mode have their say."""
 
 from agnus.forges.protocol import Forge
 from agnus.forges.values import StatusState
@@ -6,23 +6,26 @@ from agnus.jobs import Lease, retry_failed
 from agnus.jobs.lease import Postponed, release_connection
 from agnus.models import Job, Mode, Repository
 from reviews.looping.holding import hides_a_blocker
-from reviews.models import Review
+from reviews.models import Override, PullRequest, Review
 from reviews.pipeline.result import Result, Verdict
 from reviews.report import Status
 
 CLEAR_STATUS_JOB = "clear-status"
+REVIEWING = "Reviewing"
 
 _STATES = {
     Verdict.PASS: StatusState.SUCCESS,
     Verdict.FAIL: StatusState.FAILURE,
-    # In advisory mode too: green means reviewed.
     Verdict.INCOMPLETE: StatusState.ERROR,
 }
 
 
-def show_pending(review: Review, forge: Forge) -> None:
+def show_pending(review: Review, forge: Forge, description: str = REVIEWING) -> None:
     review.update(status_pending=True)
-    _show(review, forge, StatusState.PENDING, "Reviewing")
+    shown = _show(review, forge, StatusState.PENDING, description)
+    # No lock is held here, and an override that came meanwhile must not be painted over.
+    if shown is StatusState.PENDING and review.pull and _override(review.pull, review.head_sha):
+        _show(review, forge, StatusState.PENDING, description)
 
 
 def show_verdict(review: Review, forge: Forge, result: Result) -> None:
@@ -30,21 +33,23 @@ def show_verdict(review: Review, forge: Forge, result: Result) -> None:
     if state is StatusState.SUCCESS and review.pull and hides_a_blocker(review.pull, result):
         state = StatusState.FAILURE
         description = "A blocker may be hidden, not fixed. Check, then comment /agnus review"
-    if state is StatusState.FAILURE and review.repository.effective_mode is Mode.ADVISORY:
-        state, description = StatusState.SUCCESS, f"Advisory: {description}"
     elif state is StatusState.SUCCESS and (other := _holding_back(review)):
-        state, description = (
-            StatusState.FAILURE,
-            f"#{other} has this commit too, and has not passed",
-        )
+        state = StatusState.FAILURE
+        description = f"#{other} has this commit too, and has not passed"
     _show(review, forge, state, description)
     review.update(status_pending=False)
 
 
+def show_unfinished(review: Review, forge: Forge) -> None:
+    """For a review that has no verdict: it waits, runs or has failed."""
+    if review.status == Status.FAILED:
+        _show(review, forge, StatusState.ERROR, review.summary)
+    elif review.head_sha:
+        show_pending(review, forge, review.summary or "Waiting for the review")
+
+
 def _holding_back(review: Review) -> int | None:
     """A status belongs to the commit, so one pull request could otherwise turn another green."""
-    if review.repository.effective_mode is not Mode.BLOCKING:
-        return None
     others = review.repository.pulls.filter(open=True, latest_review__head_sha=review.head_sha)
     failing = others.filter(latest_review__verdict__in=[Verdict.FAIL, Verdict.INCOMPLETE])
     return failing.exclude(latest_review=review).values_list("number", flat=True).first()
@@ -79,7 +84,35 @@ def clear_statuses_again(repository: Repository) -> None:
         retry_failed(outlasted.filter(arguments__review_id__in=[str(pk) for pk in here]))
 
 
-def _show(review: Review, forge: Forge, state: StatusState, description: str) -> None:
-    name = review.repository.name
+def _show(review: Review, forge: Forge, state: StatusState, text: str) -> StatusState | None:
+    assert review.pull
+    return show(review.pull, review.head_sha, forge, state, text, review.page_url)
+
+
+def show(
+    pull: PullRequest, sha: str, forge: Forge, state: StatusState, text: str, url: str
+) -> StatusState | None:
+    """Returns the state that was posted, if any was."""
+    # Read anew: the mode may have changed while the review ran.
+    now = PullRequest.objects.select_related("repository__organisation").get(pk=pull.pk)
+    mode = now.repository.effective_mode
+    if not now.repository.posts and now.status_sha != sha:
+        return None
+    if not now.repository.posts:
+        state, text = StatusState.SUCCESS, f"Not enforced: reviews of this repository are {mode}"
+    elif override := _override(pull, sha):
+        state, text = StatusState.SUCCESS, f"Overridden by {override.author}: {override.reason}"
+    elif mode is Mode.ADVISORY and state is StatusState.FAILURE:
+        state, text = StatusState.SUCCESS, f"Advisory: {text.replace('blocking', 'serious')}"
+    elif mode is Mode.ADVISORY and state is not StatusState.SUCCESS and text != REVIEWING:
+        state, text = StatusState.SUCCESS, f"Advisory: not reviewed. {text}"
+    if now.status_sha != sha:
+        PullRequest.objects.filter(pk=pull.pk).update(status_sha=sha)
     release_connection()
-    forge.set_status(name, review.head_sha, state, description, review.page_url)
+    forge.set_status(now.repository.name, sha, state, text, url)
+    return state
+
+
+def _override(pull: PullRequest, sha: str) -> Override | None:
+    here = Override.objects.filter(pull__repository=pull.repository_id, pull__open=True)
+    return here.filter(head_sha=sha).first()

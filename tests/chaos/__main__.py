@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.chaos.audit import Harm
 from tests.chaos.faults import FAULTS
+from tests.chaos.outage import run_outage
 from tests.chaos.run import run
 
 
@@ -18,14 +19,21 @@ def main():
     parser.add_argument("--reviews", type=int, default=500, help="pull requests to open")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--lease", type=int, default=5, help="AGNUS_LEASE_SECONDS")
+    parser.add_argument("--outage", type=int, default=600, help="seconds without a model")
     options = parser.parse_args()
+    harms = run_outage(options.outage) if options.outage else []
+    print(*(f"OUTAGE: {harm}\n" for harm in harms), sep="", end="")
+    if not options.reviews:
+        sys.exit(bool(harms))
     folder = Path(tempfile.mkdtemp(prefix="agnus-chaos-"))
     print(f"Logs are in {folder}, and stay there if the run fails.", flush=True)
-    outcome = run(FAULTS, **vars(options), folder=folder)
+    outcome = run(
+        FAULTS, reviews=options.reviews, seed=options.seed, lease=options.lease, folder=folder
+    )
     print(f"\n{outcome.pulls} pull requests, {outcome.heads} heads, seed {options.seed},", end=" ")
     print(f"{outcome.seconds:.0f} s\n\nFaults that struck, of those planned")
     report(outcome)
-    if outcome.harms or outcome.never_struck:
+    if harms or outcome.harms or outcome.never_struck:
         sys.exit(1)
     shutil.rmtree(folder)
 

@@ -39,9 +39,9 @@ _ATTEMPTS = """
     JOIN reviews_review ON arguments ->> 'review_id' = reviews_review.id::text
     WHERE name = 'review' GROUP BY head_sha"""
 _STARTED_TWICE = "SELECT 'job #' || job FROM starts WHERE was <> 'queued'"
-# Every period is longer than a minute, and begins on one.
+# Every other period is longer than a minute, and begins on one.
 _SCHEDULED_TWICE = """
-    SELECT name FROM agnus_job WHERE arguments = '{}' AND key <> ''
+    SELECT name FROM agnus_job WHERE arguments = '{}' AND key <> '' AND name <> 'follow-up'
     GROUP BY name, date_trunc('minute', created_at) HAVING count(*) > 1"""
 
 

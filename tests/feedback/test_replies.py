@@ -64,7 +64,7 @@ def test_an_ambiguous_command_gets_the_ids_and_one_of_them_settles_it(service, g
     service.work()
     short_id = StoredFinding.objects.get(line=30).short_id
     assert signals() == []
-    assert f"`{short_id}`" in pull.summaries[-1]["body"]
+    assert f"`{short_id}`" in pull.answers[-1]
 
     pull.comment(github.author, f"/agnus dismiss `{short_id.upper()}` fast enough")
     service.work()
@@ -77,7 +77,7 @@ def test_a_mistyped_id_dismisses_nothing_even_with_one_finding(service, github, 
     pull.comment(github.author, "/agnus dismiss 0123abc wrong")
     service.work()
     assert signals() == []
-    assert StoredFinding.objects.get().short_id in pull.summaries[-1]["body"]
+    assert StoredFinding.objects.get().short_id in pull.answers[-1]
 
     pull.comment(github.author, "/agnus dismiss")
     service.work()

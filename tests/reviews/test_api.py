@@ -73,6 +73,14 @@ def test_a_bad_request_names_its_cause_and_queues_nothing(api, repository, body,
     assert not Job.objects.exists()
 
 
+def test_a_request_repeated_with_its_idempotency_key_gives_one_review(api, repository):
+    client, body = api(), {"repository": repository.name, "diff": BUGGY_DIFF}
+    client.defaults["HTTP_IDEMPOTENCY_KEY"] = "build-7"
+    first, second = (client.post(URL, body).json()["id"] for _ in range(2))
+    assert (first, Job.objects.count()) == (second, 1)
+    assert client.post(URL, body | {"dry_run": True}).status_code == 409
+
+
 def test_an_empty_diff_is_refused(api, repository):
     answer = api().post(URL, {"repository": repository.name, "diff": ""})
     assert (answer.status_code, "The diff is empty" in answer.json()["detail"]) == (400, True)

@@ -2,8 +2,7 @@ import threading
 
 import pytest
 
-from agnus.models import Job
-from reviews.commands import MAX_COMMENT, parse_command
+from reviews.commands import MAX_COMMENT, parse_commands
 from reviews.models import Delivery
 from tests.support.model import review
 from tests.support.pull import finding
@@ -19,7 +18,7 @@ from tests.support.pull import finding
     ],
 )
 def test_a_command_starts_a_line(body):
-    assert parse_command(body) == ("review", "")
+    assert parse_commands(body) == [("review", "")]
 
 
 @pytest.mark.parametrize(
@@ -29,20 +28,18 @@ def test_a_command_starts_a_line(body):
         "```\n/agnus review\n```",
         "    /agnus review",
         "Try /agnus review",
-        "/agnus",
-        "/agnus review-later",
-        "/agnus di\u017fmiss",
+        "/agnus/cli.py is the file",
         "# /agnus review\n```\n/agnus review\n```",
-        pytest.param("\n/agnus review".rjust(MAX_COMMENT, "a") + "er", id="cut at the limit"),
+        pytest.param("\n/agnus".rjust(MAX_COMMENT, "a") + "es", id="cut at the limit"),
         "<!-- agnus:summary -->\n\n/agnus review",
     ],
 )
 def test_a_mention_of_a_command_is_none(body):
-    assert parse_command(body) is None
+    assert parse_commands(body) == []
 
 
 def test_an_argument_can_be_stored():
-    assert parse_command("/agnus dismiss a\0\ud800") == ("dismiss", "a\ufffd\ufffd")
+    assert parse_commands("/agnus dismiss a\0\ud800") == [("dismiss", "a\ufffd\ufffd")]
 
 
 def test_a_replayed_command_asks_for_one_review_even_of_a_draft(service, github):
@@ -52,13 +49,6 @@ def test_a_replayed_command_asks_for_one_review_even_of_a_draft(service, github)
     github.redeliver()
     service.work()
     assert (service.outcomes, pull.state()) == (["pass"], "success")
-
-
-def test_an_unknown_command_does_nothing(service, github):
-    service.open_pull(draft=True).comment(github.author, "/agnus dance")
-    service.work()
-    assert Job.objects.get().outcome == "Ignored: there is no command dance."
-    assert service.outcomes == []
 
 
 def test_a_review_overtaken_by_a_command_says_nothing_twice(service, github, model):

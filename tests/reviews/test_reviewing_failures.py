@@ -19,8 +19,9 @@ def test_a_failing_model_is_never_green(service, github, model, monkeypatch, ans
     monkeypatch.setattr("agnus.gateway.exchange.FIRST_BACKOFF", 0)
     model.respond = lambda _: answer
     with monkeypatch.context() as patch:
-        patch.setenv("AGNUS_MODEL_TIMEOUT", "0.2" if answer is HANG else "60")
-        pull = service.reviewed_pull()
+        patch.setenv("AGNUS_MODEL_TIMEOUT", "0.1" if answer is HANG else "60")
+        pull = service.open_pull()
+        service.work(skip_waits=True)
     assert (service.outcomes, pull.state()) == (["incomplete"], "error")
     assert "incomplete" in pull.summary
 
@@ -57,8 +58,9 @@ def test_a_rate_limit_is_waited_out(service, github, model, limit):
 @pytest.mark.parametrize("status", [403, 500])
 def test_a_job_that_fails_for_good_replaces_the_pending_status(service, github, model, status):
     model.reply([finding()])
-    fault = github.faults.fail("POST", "/issues/.*/comments", status=status, times=99)
     pull = service.open_pull()
+    with service.while_the_model_answers():
+        fault = github.faults.fail("GET", r"/pulls/\d+$", status=status, times=99)
     service.work(skip_waits=True)
     assert (service.outcomes, pull.state()) == (["failed"], "error")
 

@@ -72,6 +72,15 @@ class Pull:
 
     @property
     def summaries(self):
+        return [each for each in self._ours if "agnus:answer-" not in each["body"]]
+
+    @property
+    def answers(self):
+        """The text of each answer to a command."""
+        return [each["body"] for each in self._ours if "agnus:answer-" in each["body"]]
+
+    @property
+    def _ours(self):
         comments = self.repository.comments(self.number)
         return [each for each in comments if each["user"]["login"].startswith("agnus")]
 
@@ -84,7 +93,7 @@ class Pull:
     @property
     def posted(self):
         """All the text that Agnus has put on it."""
-        written = [*self.inline, *self.forge_reviews, *self.summaries]
+        written = [*self.inline, *self.forge_reviews, *self._ours]
         return "\n".join(each["body"] for each in written)
 
     def state(self, sha=None):

@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from agnus.erasing import ERASED
 from agnus.models import Job
 from feedback.models import Calibration, Correction, Judgement, Proposal, Signal, Suppression
-from reviews.models import PullRequest, Review, ReviewThread, StoredFinding
+from reviews.models import Override, PullRequest, Review, ReviewThread, StoredFinding
 from rules.models import RuleVersion
 from workers.erasure.person import Person
 from workers.erasure.tally import Tally
@@ -18,6 +18,7 @@ from workers.erasure.tally import Tally
 _SIGNED: list[tuple[type[Model], str, tuple[str, ...]]] = [
     (Signal, "voter", ("reason",)),
     (PullRequest, "author", ("title",)),
+    (Override, "author", ("reason",)),
     (Review, "pushed_by", ()),
     (StoredFinding, "dismissed_by", ()),
     (Correction, "sent_by", ("context",)),
@@ -29,6 +30,7 @@ _SIGNED: list[tuple[type[Model], str, tuple[str, ...]]] = [
 # Where others may have mentioned them. Code is left alone: a login can be any word.
 _PROSE: dict[type[Model], tuple[str, ...]] = {
     Signal: ("reason",),
+    Override: ("reason",),
     Judgement: ("reason",),
     PullRequest: ("title",),
     Correction: ("context", "note"),
@@ -78,7 +80,8 @@ def _erase_commands(person: Person, tally: Tally) -> None:
         if person.is_named_by(job.arguments.get("author", "")):
             unsigned = job.arguments | {"author": ERASED, "argument": ""}
             # Its row stays, for its key; with no author it can never run.
-            tally.change(job, arguments=unsigned, state=Job.State.DONE, finished_at=Now())
+            done = {"state": Job.State.DONE, "finished_at": Now(), "outcome": ""}
+            tally.change(job, arguments=unsigned, **done)
         elif "argument" in job.arguments:
             argument = person.unnamed(job.arguments["argument"])
             tally.change(job, arguments=job.arguments | {"argument": argument})

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
 from agnus.forges import open_forge
-from agnus.forges.protocol import AnchorRefused, Forge, ForgeRefused
+from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import Credentials, ForgeKind, InlineComment, NewPull, RemotePull
 from agnus.git.worktree import Worktree
 from agnus.text_templates import text_templates
@@ -121,7 +121,7 @@ def _comment_on_blockers(
     try:
         if due:
             forge.post_review(name, pull.number, sha, _render("review.md"), _comments(due))
-    except AnchorRefused as refusal:
+    except ForgeRefused as refusal:
         say(f"Warning: the blockers are listed, but have no comments of their own. {refusal}")
 
 

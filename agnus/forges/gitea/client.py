@@ -55,6 +55,7 @@ class _Label(shapes.Created):
 
 class Client(RestForge):
     supports_suggestions = False
+    numbers_comments_together = True
     description_cap = 255
     pull_page = "pulls"
     file_page = "src/commit"

@@ -1,8 +1,8 @@
 """The `Forge` protocol on GitHub."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from urllib.parse import urlencode
 
 from agnus.forges import shapes
@@ -12,7 +12,7 @@ from agnus.forges.github.history import recent_threads
 from agnus.forges.github.threads import Threads
 from agnus.forges.github.webhooks import EVENTS
 from agnus.forges.pace import Pace
-from agnus.forges.protocol import AnchorRefused, NotOnForge
+from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rest import LABEL_COLOUR, RestForge
 from agnus.forges.values import (
@@ -24,9 +24,6 @@ from agnus.forges.values import (
     RemoteThread,
 )
 
-# GitHub has no code for a bad anchor, and words it in several ways.
-_ABOUT_AN_ANCHOR = re.compile(r"(?:\b|_)(?:line|path|position|diff|hunk)\b", re.IGNORECASE)
-
 
 class _Installed(shapes.Shape):
     repositories: list[shapes.Repository]
@@ -34,6 +31,7 @@ class _Installed(shapes.Shape):
 
 class Client(RestForge):
     supports_suggestions = True
+    numbers_comments_together = False
     description_cap = 140
     pull_page = "pull"
     file_page = "blob"
@@ -107,12 +105,7 @@ class Client(RestForge):
             "body": body,
             "comments": [_anchored(comment) for comment in comments],
         }
-        try:
-            self._api.call("POST", f"{repository_path(repository)}/pulls/{number}/reviews", review)
-        except Unprocessable as refusal:
-            if _ABOUT_AN_ANCHOR.search(str(refusal).partition(": ")[2]):
-                raise AnchorRefused(str(refusal)) from None
-            raise
+        self._api.call("POST", f"{repository_path(repository)}/pulls/{number}/reviews", review)
 
     def discard_pending_review(self, repository: str, number: int) -> None:
         """GitHub takes a review whole or not at all. A pending one is a person's own draft."""
@@ -123,6 +116,11 @@ class Client(RestForge):
             comment.value(thread_id=comment.in_reply_to_id or comment.id)
             for comment in sorted(self._api.every(shapes.Comment, path), key=lambda c: c.id)
         ]
+
+    def recent_comments(self, repository: str, since: datetime) -> list[tuple[int, RemoteComment]]:
+        inline = self._comments_since(f"{repository_path(repository)}/pulls/comments", since)
+        threaded = [(c.number, c.value(thread_id=c.in_reply_to_id or c.id)) for c in inline]
+        return [*super().recent_comments(repository, since), *threaded]
 
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         return recent_threads(self._github, repository)

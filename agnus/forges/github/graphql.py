@@ -1,6 +1,6 @@
 """One call to GitHub's GraphQL API, which reports its errors with a 200."""
 
-from agnus.errors import RateLimited
+from agnus.errors import RateLimited, TryLater
 from agnus.forges import shapes
 from agnus.forges.github.api import GitHubApi
 from agnus.forges.protocol import ForgeRefused
@@ -24,5 +24,7 @@ def ask(api: GitHubApi, query: str, **variables: object) -> Reply:
             raise RateLimited(message, retry_after=reply.wait())
         if fault.type in ("FORBIDDEN", "INSUFFICIENT_SCOPES"):
             raise Forbidden(message)
-        raise ForgeRefused(message)
+        if fault.type in ("NOT_FOUND", "UNPROCESSABLE"):
+            raise ForgeRefused(message)
+        raise TryLater(message)  # a time-out or a fault of its own comes with no type
     return reply

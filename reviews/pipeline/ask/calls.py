@@ -38,6 +38,7 @@ class Opinion:
     model: str | None = None  # the one that answered first
     endpoint: str | None = None
     retry_after: float | None = None
+    lasting: bool = False  # some of it was missed for a cause that asking again would not cure
     rounds: int = 0  # with tools, that each part was allowed
     lacked_tools: bool = False
 
@@ -71,10 +72,13 @@ def ask_model(
     free = request.gateway.prompt_budget - characters_in(briefing.prompt([]))
     waiting, opinion.rounds = _plan(pieces, excerpts, free, depth, request.max_model_calls)
     unanswered: set[int] = set()
+    outages: list[ModelFailed] = []
 
     def ask(batch: Batch) -> Answer[Reply] | ModelFailed:
         investigation = tools.for_rounds(opinion.rounds, unanswered.__len__)
         try:
+            if outages:  # the other parts would only use up the limit of calls
+                return ModelFailed(str(outages[0]), retry_after=outages[0].retry_after)
             return request.gateway.ask(
                 briefing.prompt(batch),
                 parse_reply,
@@ -82,6 +86,7 @@ def ask_model(
                 deadline=request.deadline,
             )
         except ModelFailed as failure:
+            outages.extend([failure] if failure.retry_after and failure.down else [])
             return failure
         finally:
             unanswered.discard(id(batch))
@@ -99,7 +104,9 @@ def ask_model(
                 waiting += halves
             else:
                 opinion.miss(batch, str(answer))
+                opinion.lasting |= not answer.may_lift
                 opinion.retry_after = answer.retry_after or opinion.retry_after
+    opinion.lasting |= bool(waiting)
     for batch in waiting:
         opinion.miss(batch, out_of_calls(request.max_model_calls))
     return opinion

@@ -7,7 +7,7 @@ import pytest
 
 from agnus.errors import TryLater
 from agnus.forges.github.api import api_root
-from agnus.forges.protocol import AnchorRefused, ForgeRefused, NotOnForge
+from agnus.forges.protocol import ForgeRefused, NotOnForge
 from agnus.forges.values import InlineComment
 from tests.agnus.forges.scene import connect, remark
 
@@ -38,7 +38,7 @@ def test_api_address_follows_from_the_browsers(base_url, root):
     "bad", [remark(30), remark(2, end_line=30), InlineComment(path="README.md", line=1, body="x")]
 )
 def test_one_comment_outside_the_diff_refuses_the_whole_review(forge, scene, bad):
-    with pytest.raises(AnchorRefused, match="could not be resolved"):
+    with pytest.raises(ForgeRefused, match="could not be resolved"):
         scene.review(forge, remark(2), bad)
     assert scene.repository.reviews(scene.number) == []
 
@@ -47,12 +47,6 @@ def test_range_ends_on_its_last_line_and_one_line_is_no_range(forge, scene):
     scene.review(forge, remark(2, end_line=4), remark(2, end_line=2))
     inline = scene.repository.inline_comments(scene.number)
     assert [(each.get("start_line"), each["line"]) for each in inline] == [(2, 4), (None, 2)]
-
-
-def test_oversized_body_is_not_blamed_on_an_anchor(forge, scene):
-    with pytest.raises(ForgeRefused, match="too long") as refusal:
-        scene.review(forge, remark(2, "x" * 65_537))
-    assert not isinstance(refusal.value, AnchorRefused)
 
 
 def test_token_owners_draft_review_is_left_alone(forge, scene, github):

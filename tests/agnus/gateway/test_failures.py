@@ -12,7 +12,7 @@ PASSING = [
     (Completion(review(), finish_reason="content_filter"), "content filter"),
     (Completion(review(), finish_reason="length"), "cut off"),
     (Raw(200, {"choices": []}), "no reply"),
-    (Raw(200, {"error": {"message": "Upstream failed."}}), "no reply"),
+    (Raw(200, {"error": {"message": "Upstream failed."}}), "Upstream failed"),
     (Raw(200, "<html>Sign in</html>"), "other than a chat completion"),
     (Raw(200, "[" * 100_000), "other than a chat completion"),
     (Raw(502, "<html>Bad gateway</html>"), "HTTP 502."),
@@ -29,7 +29,7 @@ def test_a_passing_fault_is_retried_twice(model, ask, failure, fault, cause):
     assert ask().value == "At last."
     failed = failure()
     assert cause in str(failed)
-    assert (failed.usage.calls, failed.retry_after) == (3, None)
+    assert failed.usage.calls == 3
     assert failed.too_long == (cause == "cut off")
 
 
@@ -117,3 +117,15 @@ def test_a_message_repeats_neither_key_nor_prompt(model, failure):
     assert str(failure()).endswith("Bad header [key].")
     assert str(failure()).endswith("HTTP 400.")
     assert len(str(failure())) < 300
+
+
+def test_an_error_inside_a_200_is_named(model, failure):
+    model.script(Raw(200, {"error": {"code": 402, "message": "Credit is used up"}}))
+    assert ("Credit is used up" in str(failure()), len(model.requests)) == (True, 1)
+
+
+def test_a_400_about_the_output_limit_is_a_cut_reply_and_the_limit_stays(model, ask):
+    message = "Could not finish the message because max_tokens or model output limit was reached."
+    model.script(error(400, message))
+    ask()
+    assert ("max_tokens" in model.requests[1], "cut off" in model.prompts[1]) == (True, True)

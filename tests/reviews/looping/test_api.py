@@ -181,4 +181,4 @@ def test_a_fix_that_makes_code_unreadable_does_not_pass(start):
     loop = start(diff_between({}, {"a.py": "print(missing)\n"}))
     loop.reviewed()
     loop.send(NOW_BINARY)
-    assert loop.reviewed()["status"] == "escalated"
+    assert loop.reviewed()["status"] == "waiting"

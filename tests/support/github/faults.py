@@ -36,6 +36,13 @@ class Faults:
     def drop_after_applying(self, method="", path="", *, times=1):
         return self._add(method, path, times, drops=True)
 
+    def graphql_errors(self, *, times=1):
+        """A passing fault, which GitHub reports with a 200."""
+        fault = self.fail("POST", "graphql", status=200, times=times)
+        message = "Something went wrong while executing your query."
+        fault.refusal.answer = {"data": None, "errors": [{"message": message}]}
+        return fault
+
     def secondary_limit(self, method="", path="", *, retry_after=None, times=1):
         headers = {"Retry-After": str(retry_after)} if retry_after else {}
         message = "You have exceeded a secondary rate limit. Please wait a few minutes."

@@ -144,6 +144,21 @@ def _body(call):
     return call.body["body"]
 
 
+@route("GET", REPO + "/issues/comments")
+def all_comments(repo, call):
+    return _since(call, repo, "issue_url", lambda pull: pull.comments)
+
+
+@route("GET", REPO + "/pulls/comments")
+def all_inline_comments(repo, call):
+    return _since(call, repo, "pull_request_url", lambda pull: pull.submitted_inline())
+
+
+def _since(call, repo, link, of):
+    listed = (c | {link: f"{repo.url}/{n}"} for n, pull in repo.pulls.items() for c in of(pull))
+    return [each for each in listed if each["updated_at"] >= call.query["since"]]
+
+
 @route("GET", REPO + "/pulls/{pull_number}")
 def pull(repo, call, number):
     return documents.pull(repo, _pull(repo, number))
