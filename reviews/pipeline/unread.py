@@ -1,7 +1,7 @@
 """The secret scan reads all text, also what was too large to hold."""
 
+from collections import Counter
 from dataclasses import replace
-from itertools import islice
 
 from agnus.diffs import Change, Diff, FileDiff, Hunk, TextTree
 from reviews.analysers.secrets import scan_secrets
@@ -20,10 +20,15 @@ def with_suspect_lines(change: Change) -> Change:
 def _cut_down(file: FileDiff, change: Change) -> FileDiff | None:
     file, nothing = replace(file, unread=False, old_blob=None, new_blob=None), TextTree({})
 
-    def is_suspect(hunk: Hunk) -> bool:
-        diff = Diff(files=(replace(file, hunks=(hunk,)),))
-        return bool(scan_secrets(Change(diff=diff, before=nothing, after=nothing)).findings)
+    kept: Counter[bool] = Counter()  # by whether they block, so that warnings crowd none out
 
-    added = change.bulk.added(file) if change.bulk else ()
-    hunks = tuple(islice(filter(is_suspect, added), MAX_SUSPECT_STRETCHES))
+    def is_kept(hunk: Hunk) -> bool:
+        diff = Diff(files=(replace(file, hunks=(hunk,)),))
+        if not (found := scan_secrets(Change(diff=diff, before=nothing, after=nothing)).findings):
+            return False
+        blocks = any(each.blocks for each in found)
+        kept[blocks] += 1
+        return kept[blocks] <= MAX_SUSPECT_STRETCHES
+
+    hunks = tuple(filter(is_kept, change.bulk.added(file) if change.bulk else ()))
     return replace(file, hunks=hunks, off_forge=True) if hunks else None
