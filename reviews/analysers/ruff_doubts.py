@@ -3,14 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 
 from reviews.analysers.doubts import Doubt, Subject
 from reviews.analysers.ruff_names import UNDEFINED, Names
+from reviews.analysers.specimens import is_test_code
 from reviews.analysers.syntax_tree import Node
 from reviews.analysers.violations import SYNTAX_ERROR, Violation
 
-_EXPECTS_AN_ERROR = re.compile(r"\b(raises|assert_?[rR]aises\w*|suppress|xfail)\b")
-_NAME_ERRORS = re.compile(r"\b(NameError|UnboundLocalError|Exception)\b")
+_ATTEMPTS = ("with_statement", "try_statement", "call")
+_EXPECTS = r"\b(raises|assert_?[rR]aises\w*|suppress|xfail)\b"
+_EXPECTS_AN_ERROR = re.compile(rf"{_EXPECTS}|\bexcept \(?(Type|Value)Error\b")
+_EXPECTS_A_NAME_ERROR = re.compile(
+    rf"({_EXPECTS}|\bexcept\b).{{0,80}}\b(NameError|UnboundLocalError)\b"
+)
+_ODDITIES = re.compile(r"PLE010[01]|PLE03\d\d|PLW0177|B002")  # of special methods and operators
+_OF_ANY_TYPE = ("identifier", "attribute", "call", "subscript", "parenthesized_expression")
 _REORDERS_TEXT = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
@@ -25,6 +33,8 @@ def doubts_about(subject: Subject, target: tuple[int, int] | None) -> Doubt:
             return "the code around it expects an error"
         if violation.code == UNDEFINED:
             return names.doubt(violation)
+        if _ODDITIES.fullmatch(violation.code) and is_test_code(subject.module):
+            return "tests do such things on purpose"
         if violation.code in ("F704", "PLE1142") and names.is_notebook:
             return "a notebook may await outside a function"
         return _overreach(violation, around, subject.module.lines[violation.line - 1])
@@ -33,22 +43,16 @@ def doubts_about(subject: Subject, target: tuple[int, int] | None) -> Doubt:
 
 
 def _is_meant_to_raise(violation: Violation, around: Sequence[Node]) -> bool:
+    # The faulty class or function is often defined first, and tried further down.
+    functions = [node for node in around if node.kind == "function_definition"]
+    blocks = functions or [node for node in around if node.kind in _ATTEMPTS]
+    code = blocks[-1].text if blocks else ""
     if violation.code not in (UNDEFINED, "F823"):
-        # The faulty class or function is often defined first, and tried further down.
-        functions = [node for node in around if node.kind == "function_definition"]
-        blocks = functions or [node for node in around if node.kind == "with_statement"]
-        return bool(blocks and _EXPECTS_AN_ERROR.search(blocks[-1].text))
+        return bool(_EXPECTS_AN_ERROR.search(code))
     kinds = [node.kind for node in around]
     if kinds[:2] == ["identifier", "expression_statement"] and "try_statement" in kinds:
         return True  # a name alone does nothing else
-    expectations = [
-        node.children[1].text if node.kind == "with_statement" else node.text
-        for node in around
-        if node.kind in ("with_statement", "call")
-    ]
-    return any(
-        _EXPECTS_AN_ERROR.search(each) and _NAME_ERRORS.search(each) for each in expectations
-    )
+    return bool(_EXPECTS_A_NAME_ERROR.search(code))
 
 
 def _overreach(violation: Violation, around: Sequence[Node], line: str) -> str | None:
@@ -62,17 +66,20 @@ def _overreach(violation: Violation, around: Sequence[Node], line: str) -> str |
             if node.field("body").partition("#")[0].strip() == "...":
                 return "the method is only declared"
         case "PLW0177" if node := nearest.get("comparison_operator"):
-            is_equality = any(child.kind in ("==", "!=") for child in node.children)
-            is_tested = "assert" in nearest.get("function_definition", node).text
-            if is_tested or "assert_statement" in nearest or not is_equality:
-                return "it may test identity, or how NaN compares"
-        case "PLE2502" if not _REORDERS_TEXT.search(line):
-            # Marks can swap the parts between two strings, but not those of one.
-            is_one_string = "#" not in line and sum(map(line.count, "\"'")) == 2
-            if is_one_string or any(map(_is_right_to_left, line)):
-                return "right-to-left text needs such marks"
+            if not any(child.kind in ("==", "!=") for child in node.children):
+                return "it tests identity"
+        case "F507" if " 0 placeholder" in violation.message:
+            operations = (node for node in around if node.kind == "binary_operator")
+            if any(node.children[-1].kind in _OF_ANY_TYPE for node in islice(operations, 1)):
+                return "the value may be a mapping"
+        case "PLE2502" if _only_marks_direction(line):
+            return "right-to-left text needs such marks"
     return None
 
 
-def _is_right_to_left(character: str) -> bool:
-    return character.isalpha() and unicodedata.bidirectional(character) in ("R", "AL")
+def _only_marks_direction(line: str) -> bool:
+    # Marks can swap the parts between two strings, but not those of one.
+    is_one_string = "#" not in line and sum(map(line.count, "\"'")) == 2
+    letters = filter(str.isalpha, line)
+    is_right_to_left = any(unicodedata.bidirectional(each) in ("R", "AL") for each in letters)
+    return (is_one_string or is_right_to_left) and not _REORDERS_TEXT.search(line)

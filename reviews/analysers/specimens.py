@@ -14,9 +14,14 @@ _KEPT_AS_DATA = re.compile(
     re.IGNORECASE,
 )
 _NAMED_AS_A_TEST = re.compile(r"^(test_|conftest\.|__init__\.)|(_test|\.test|\.spec)\.\w+$")
+_AMONG_TESTS = re.compile(r"(^|/)(tests?/|test_[^/]*$)|_test\.\w+$")
 _USES_A_FRAMEWORK = re.compile(
     r"^(import|from) (pytest|unittest|factory|django\.test)\b|^(describe|it|test)\(", re.MULTILINE
 )
+
+
+def is_test_code(module: Module) -> bool:
+    return bool(_AMONG_TESTS.search(module.path))
 
 
 def is_specimen(module: Module, tree: Tree) -> bool:

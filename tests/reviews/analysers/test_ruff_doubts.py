@@ -25,6 +25,9 @@ DOUBTFUL = {
     "arabic.py": "A = 'j F\u200f، \u0645'\n",
     "date.py": "A = 'd\u200f/m'\n",
     "provoked.py": "try:\n    print(1)\n    boom\nexcept Exception:\n    pass\n",
+    "later.py": "def test(t):\n    def f(): return a\n    t.assertRaises(NameError, f)\n",
+    "tests/test_odd.py": "class A:\n    def __len__(self):\n        return -1\n",
+    "mapping.py": "A = 'a' % locals()\n",
     "tag.py": "DEBUG = {{ debug }}\n",
     "tests/fixtures/a.py": "def (:\n",
     "tests/bad_syntax.py": "def (:\n",
@@ -59,6 +62,8 @@ BROKEN = {
     "conflict.py": "<<<<<<< HEAD\na = 1\n=======\n",
     "bidi.py": "A = '\u0645\u202e'\n",
     "swapped.py": "A = 'x\u200f' * 100  # '\u200fx' is assigned\n",
+    "odd.py": "class A:\n    def __len__(self):\n        return -1\n",
+    "too_few.py": "def f(a):\n    return '%s %s' % (a,)\n",
     "equal_nan.py": "import numpy as np\nprint(1 == np.nan)\n",
 }
 
