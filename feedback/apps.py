@@ -7,6 +7,9 @@ class FeedbackConfig(AppConfig):
 
     def ready(self) -> None:
         from feedback.curators import ensure_curators
+        from feedback.proposals.following import follow_rules
+        from rules.editing import followers
 
+        followers.add(follow_rules)
         # Permissions are made after migrating, app by app, and this app comes last.
         post_migrate.connect(ensure_curators, sender=self)

@@ -30,6 +30,8 @@ from reviews.pipeline.request import Request
 from reviews.pipeline.review import review_change
 from reviews.report import ReviewOutline, ReviewReport, Status, report_of
 from reviews.standards import own_rules
+from rules.combining import combined
+from rules.values import Standard
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,11 +149,13 @@ def commit_change(worktree: Worktree, base_sha: str, head_sha: str) -> Iterator[
         )
 
 
-def local_request(local: LocalChange, config: OperatorConfig | None = None) -> Request:
+def local_request(
+    local: LocalChange, config: OperatorConfig | None = None, stored: Sequence[Standard] = ()
+) -> Request:
     config = config or load_operator_config()
     settings = repository_settings(config.defaults, local.base.read)
     own = own_rules(local.base, settings)
-    in_force = [each for each in own.vault.standards if each.content.status.evaluated]
+    in_force = combined(stored, own.vault if own.vault.standards else None)
     request = Request(
         change=local.change,
         settings=settings,

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -12,15 +11,15 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from agnus.errors import BadInput
+from agnus.errors import BadInput, Conflict
 from agnus.plurals import counted
-from rules.editing import change_rule, create_rule, locked, restore_version
+from rules.editing import change_rule, create_rule, restore_version, retire_rule
 from rules.forms import RuleForm
 from rules.models import Rule
-from rules.values import RuleStatus
 
 _OWNER = ["organisation", "repository", "overrides"]
-_WORDING = ["statement", "rationale", "category", "severity", "status", "scope", "tags"]
+_WORDING = ["statement", "rationale", "category", "severity", "status"]
+_REACH = ["scope", "tags"]
 _CODE = ["bad_examples", "good_examples", "language", "pattern"]
 
 
@@ -34,6 +33,7 @@ class RuleAdmin(ModelAdmin):
     search_fields = ["id", "statement", "tags", "source_path"]
     raw_id_fields = ["overrides"]
     actions = ["retire"]
+    change_form_outer_before_template = "rules/relations.html"
     change_form_outer_after_template = "rules/versions.html"
 
     @display(description="statement", ordering="statement")
@@ -57,8 +57,10 @@ class RuleAdmin(ModelAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Rule | None = None) -> list[Any]:
         if obj and not self.has_change_permission(request, obj):
-            return ["source_path", *_WORDING, "code", *_OWNER]
-        return [*_WORDING, *_CODE, *_OWNER, "cause", "expected_version"]
+            return ["source_path", *_WORDING, *_REACH, "code", *_OWNER]
+        fate = ["fate_of_overrides"] if obj and obj.active_overrides.exists() else []
+        hidden = "expected_version" if obj else "opened_at"
+        return [*_WORDING, *fate, *_REACH, *_CODE, *_OWNER, "cause", hidden]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Rule | None = None) -> list[str]:
         return [*_OWNER, "code"] if obj else []
@@ -75,19 +77,24 @@ class RuleAdmin(ModelAdmin):
         author, cause = request.user.get_username(), form.cleaned_data["cause"]
         if change:
             change_rule(obj, form.content, author=author, cause=cause or "Edited in admin")
+            for override in form.overrides_to_retire:
+                retire_rule(override, author=author, cause=f"Retired with {obj.pk}")
         else:
             owner = {name: form.cleaned_data[name] for name in _OWNER}
+            # A double click sends the form twice.
+            once = {"once_since": form.cleaned_data["opened_at"]}
             cause = cause or "Created in admin"
-            obj.pk = create_rule(form.content, author=author, cause=cause, **owner).pk
+            obj.pk = create_rule(form.content, author=author, cause=cause, **owner, **once).pk
 
     @admin.action(description="Retire the selected rules", permissions=["change"])
     def retire(self, request: HttpRequest, rules: QuerySet[Rule]) -> None:
         retired = 0
-        for rule in rules:
+        chosen = list(rules)
+        for rule in chosen:
             try:
-                with transaction.atomic():
-                    content = locked(rule).content.changed(status=RuleStatus.RETIRED)
-                    change_rule(rule, content, author=request.user.get_username(), cause="Retired")
+                if rule.active_overrides.exclude(pk__in=[each.pk for each in chosen]).exists():
+                    raise Conflict(f"{rule.id} has overrides. Retire it on its page, which asks.")
+                retire_rule(rule, author=request.user.get_username(), cause="Retired")
                 retired += 1
             except BadInput as error:
                 messages.error(request, str(error))
@@ -102,9 +109,15 @@ class RuleAdmin(ModelAdmin):
         if not self.has_change_permission(request):
             raise PermissionDenied
         rule = get_object_or_404(Rule, pk=id)
+        seen = request.POST.get("expected_version", "")[:9]
         try:
-            restore_version(rule, number, author=request.user.get_username())
-            messages.success(request, f"Restored version {number}.")
+            rule = restore_version(
+                rule,
+                number,
+                author=request.user.get_username(),
+                expected_version=int(seen) if seen.isdecimal() else None,
+            )
+            messages.success(request, f"Restored version {number}. Its status is {rule.status}.")
         except BadInput as error:
             messages.error(request, str(error))
         return redirect("admin:rules_rule_change", id)

@@ -1,5 +1,7 @@
 """`/api/v1/rules`."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import django_filters
@@ -23,7 +25,7 @@ from rules.serializers import (
     RuleSerializer,
     RuleVersionSerializer,
 )
-from rules.values import RuleContent
+from rules.values import RuleContent, RuleStatus
 
 
 class RuleFilter(django_filters.FilterSet):
@@ -59,6 +61,17 @@ class RulesView(generics.GenericAPIView[Any]):
     def author(self) -> str:
         return f"key {key_of(self.request).name}"
 
+    def shown(self, rules: Sequence[Rule]) -> list[Any]:
+        """Each names only the overrides that this key sees."""
+        overrides = defaultdict(list)
+        active = self.get_queryset().filter(overrides__in=rules, status=RuleStatus.ACTIVE)
+        for original, id in active.values_list("overrides", "id"):
+            overrides[original].append(id)
+        return list(RuleSerializer(rules, many=True, context={"overrides": overrides}).data)
+
+    def show(self, rule: Rule, status: int = 200) -> Response:
+        return Response(self.shown([rule])[0], status=status)
+
     def check_reach(self, *, shared: bool) -> None:
         if shared and key_of(self.request).limited:
             raise PermissionDenied(
@@ -78,7 +91,7 @@ class Rules(RulesView):
     def get(self, request: Request) -> Response:
         """List rules, by id."""
         page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
-        return self.get_paginated_response(RuleSerializer(page, many=True).data)
+        return self.get_paginated_response(self.shown(page or []))
 
     @extend_schema(request=NewRuleSerializer, responses={201: RuleSerializer})
     def post(self, request: Request) -> Response:
@@ -101,13 +114,13 @@ class Rules(RulesView):
             cause=given.get("cause") or "Created through the API",
             overrides=overrides,
         )
-        return Response(RuleSerializer(rule).data, status=201)
+        return self.show(rule, status=201)
 
 
 class RuleDetail(RulesView):
     def get(self, request: Request, id: str) -> Response:
         """One rule."""
-        return Response(RuleSerializer(self.get_object()).data)
+        return self.show(self.get_object())
 
     @extend_schema(request=RuleChangeSerializer)
     def patch(self, request: Request, id: str) -> Response:
@@ -124,7 +137,7 @@ class RuleDetail(RulesView):
                 cause=form.validated_data.get("cause") or "Changed through the API",
                 expected_version=form.validated_data.get("expected_version"),
             )
-        return Response(RuleSerializer(rule).data)
+        return self.show(rule)
 
 
 class RuleVersions(RulesView):
@@ -138,8 +151,8 @@ class RuleVersions(RulesView):
 class RestoreVersion(RulesView):
     @extend_schema(request=None)
     def post(self, request: Request, id: str, number: int) -> Response:
-        """Make a new version with an earlier one's content."""
+        """Make a new version with an earlier one's content. Only a retired rule changes status."""
         rule = self.rule_to_change()
         if not 1 <= number <= rule.version:
             raise NotFound(f"{rule.id} has no version {number}.")
-        return Response(RuleSerializer(restore_version(rule, number, author=self.author)).data)
+        return self.show(restore_version(rule, number, author=self.author))

@@ -1,11 +1,10 @@
 """The rules that hold for a repository."""
 
-from dataclasses import replace
-
 from django.db.models import Q, QuerySet
 
 from agnus.errors import BadInput
 from agnus.models import Organisation, Repository
+from rules.combining import combined
 from rules.mirroring import is_mirrored, mirror
 from rules.models import Rule
 from rules.values import RuleStatus, Standard
@@ -25,30 +24,15 @@ def rules_of(repository: Repository) -> QuerySet[Rule]:
 def standards_for(repository: Repository, vault: Vault | None, *, sync: bool) -> list[Standard]:
     """The active and shadow rules. With no vault at hand, the stored copy of it stands in."""
     rules = list(rules_of(repository))
-    if vault is None:
-        return [rule.standard for rule in rules if RuleStatus(rule.status).evaluated]
-    if sync and not is_mirrored((rule for rule in rules if rule.repository_id), vault):
-        mirror(repository, vault)
-        rules = list(rules_of(repository))
-    own = {rule.key: rule for rule in rules if rule.repository_id}
-    in_files = {standard.id for standard in vault.standards}
-    # A typo in a file does not switch its rules off: their last good version holds.
-    homes = {"", *vault.broken_paths}
-    standards = [
-        rule.standard
-        for rule in rules
-        if rule.source_path in homes and not (rule.repository_id and rule.key in in_files)
-    ]
-    taken = set(Rule.objects.filter(pk__in=in_files - own.keys()).values_list("pk", flat=True))
-    for standard in vault.standards:
-        if rule := own.get(standard.id):
-            version = str(rule.version) if rule.content == standard.content else standard.version
-            standards.append(replace(standard, id=rule.id, version=version))
-        elif standard.id in taken:  # its findings must not count towards that other rule
-            standards.append(replace(standard, id=f"file/{standard.id}"))
-        else:
-            standards.append(standard)
-    return [standard for standard in standards if standard.content.status.evaluated]
+    taken: set[str] = set()
+    if vault is not None:
+        if sync and not is_mirrored(rules, vault):
+            mirror(repository, vault)
+            rules = list(rules_of(repository))
+        copied = {rule.key for rule in rules if rule.source_path}
+        others = Rule.objects.filter(pk__in={each.id for each in vault.standards} - copied)
+        taken.update(others.values_list("pk", flat=True))
+    return combined([rule.standard for rule in rules], vault, taken)
 
 
 def organisation_named(name: str | None) -> Organisation:

@@ -4,18 +4,25 @@ import re
 from typing import Any
 
 from django import forms
+from django.db import transaction
+from django.utils import timezone
 from pydantic import ValidationError
 from unfold import widgets
 
 from agnus.config.yaml_reader import explain
 from agnus.errors import BadInput
 from rules.corpus import organisation_named
-from rules.editing import check_owner, check_version, locked
+from rules.editing import change_rule, check_owner, check_pattern, locked
 from rules.languages import LANGUAGES
 from rules.models import MAX_CAUSE, Rule
-from rules.values import RuleContent
+from rules.values import RuleContent, RuleStatus
 
 _DIVIDER = "=-=-="
+_CONTENT = list(RuleContent.model_fields)
+_CHANGED = (
+    "This has changed since you opened it ({}). The form now holds those changes and yours. "
+    "Check it, and send it again."
+)
 
 
 def _area(rows: int, **attributes: str) -> forms.Widget:
@@ -51,7 +58,7 @@ class Snippets(forms.Field):
         return [part for part in re.split(rf"(?m)^{_DIVIDER}[ \r]*$", value or "") if part.strip()]
 
 
-class RuleForm(forms.ModelForm):  # type: ignore[type-arg]
+class ContentForm(forms.ModelForm):  # type: ignore[type-arg]
     """After validation, `content` holds what was typed."""
 
     statement = forms.CharField(widget=_area(2))
@@ -75,6 +82,49 @@ class RuleForm(forms.ModelForm):  # type: ignore[type-arg]
     )
     bad_examples = Snippets()
     good_examples = Snippets()
+
+    def _post_clean(self) -> None:
+        """Django would put what was typed on the instance, which the page shows as stored."""
+
+    def read_content(self, before: RuleContent | None) -> None:
+        typed = {name: self.cleaned_data[name] for name in _CONTENT if name in self.fields}
+        try:
+            self.content = RuleContent(**typed)
+            check_pattern(self.content, before)
+        except ValidationError as error:
+            for mistake in error.errors():
+                self.add_error(str(mistake["loc"][0]), explain(mistake))
+        except BadInput as error:
+            self.add_error("pattern", str(error).removeprefix("pattern: "))
+
+    def catch_up(self, opened: RuleContent, now: RuleContent, /, **hidden: object) -> None:
+        """Takes in what others changed since it was opened, and asks to be sent again.
+
+        What was typed stays. There is nothing to ask if all of that is in `now` already.
+        """
+        was, typed, theirs = (each.model_dump(mode="json") for each in (opened, self.content, now))
+        moved = [name for name in was if name in self.fields and was[name] != theirs[name]]
+        taken = {name: theirs[name] for name in moved if typed[name] == was[name]}
+        if typed | taken == theirs:
+            self.content = now
+            return
+        shown = {name: self.fields[name].prepare_value(value) for name, value in taken.items()}
+        self.data = {**{name: self.data[name] for name in self.data}, **shown, **hidden}
+        names = ", ".join(name.replace("_", " ") for name in moved) or "nothing here differs"
+        self.add_error(None, _CHANGED.format(names))
+        for name in (name for name in moved if name not in taken and typed[name] != theirs[name]):
+            value = self.fields[name].prepare_value(theirs[name]) or "nothing"
+            self.add_error(name, f"Yours would replace: {value}")
+
+
+class RuleForm(ContentForm):
+    fate_of_overrides = forms.ChoiceField(
+        label="Its overrides",
+        required=False,
+        choices=[("", "-"), ("keep", "Keep them in force"), ("retire", "Retire them too")],
+        widget=widgets.UnfoldAdminSelectWidget,
+        help_text="If this rule stops being active.",
+    )
     cause = forms.CharField(
         required=False,
         max_length=MAX_CAUSE,
@@ -82,32 +132,54 @@ class RuleForm(forms.ModelForm):  # type: ignore[type-arg]
         help_text="Why; kept with the version.",
     )
     expected_version = forms.IntegerField(required=False, label="", widget=forms.HiddenInput)
+    opened_at = forms.DateTimeField(required=False, label="", widget=forms.HiddenInput)
 
     class Meta:
         model = Rule
-        fields = ["organisation", "repository", "overrides", *RuleContent.model_fields]
+        fields = ["organisation", "repository", "overrides", *_CONTENT]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["expected_version"] = self.instance.version
+        self.initial["opened_at"] = timezone.now().isoformat()
+        self.overrides_to_retire: list[Rule] = []
         if "organisation" in self.fields:
             self.fields["organisation"].required = False
 
     def clean(self) -> None:
+        current = locked(self.instance) if self.instance.pk else None
+        if not self.errors:
+            self.read_content(current.content if current else None)
         if self.errors:
             return
-        typed = self.cleaned_data
         try:
-            self.content = RuleContent(**{name: typed[name] for name in RuleContent.model_fields})
-            if self.instance.pk:
-                check_version(locked(self.instance), typed["expected_version"])
+            if current:
+                self._check_change(current)
             else:
-                self._settle_owner(typed)
-        except ValidationError as error:
-            for mistake in error.errors():
-                self.add_error(str(mistake["loc"][0]), explain(mistake))
+                self._settle_owner(self.cleaned_data)
         except BadInput as error:
             self.add_error(None, str(error))
+
+    def _check_change(self, rule: Rule) -> None:
+        number = self.cleaned_data["expected_version"]
+        if number not in (None, rule.version):
+            opened = rule.versions.filter(number=number).first() or rule
+            self.catch_up(opened.content, rule.content, expected_version=rule.version)
+        if self.errors:
+            return
+        if rule.status == RuleStatus.ACTIVE != self.content.status:
+            self._settle_overrides(list(rule.active_overrides))
+        # What follows a rule may refuse its change, and that belongs on the form.
+        with transaction.atomic():
+            change_rule(rule, self.content, author="", cause="")
+            transaction.set_rollback(True)
+
+    def _settle_overrides(self, overrides: list[Rule]) -> None:
+        fate = self.cleaned_data["fate_of_overrides"]
+        if overrides and not fate:
+            where = ", ".join(str(each.repository) for each in overrides)
+            self.add_error("fate_of_overrides", f"It is overridden in {where}. Keep or retire?")
+        self.overrides_to_retire = overrides if fate == "retire" else []
 
     def _settle_owner(self, typed: dict[str, Any]) -> None:
         repository = typed["repository"]

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from agnus.diffs.text import storable
 from agnus.models import Repository
-from rules.editing import add_version, insert_rules, lock_names
+from rules.editing import add_version, insert_rules, lock_corpus
 from rules.models import Rule
 from rules.values import RuleContent, RuleStatus
 from rules.vault import Vault
@@ -21,8 +21,8 @@ def is_mirrored(rules: Iterable[Rule], vault: Vault) -> bool:
 @transaction.atomic
 def mirror(repository: Repository, vault: Vault) -> None:
     # Reviews that start together all see a difference. The first one in leaves none for the rest.
-    lock_names()
-    own = Rule.objects.filter(repository=repository).select_for_update(no_key=True)
+    lock_corpus()
+    own = Rule.objects.filter(repository=repository).exclude(source_path="")
     stored = {rule.key: rule for rule in own}
     new = []
     for key, path, content, cause in list(_differences(stored.values(), vault)):
@@ -44,7 +44,7 @@ def _differences(
     rules: Iterable[Rule], vault: Vault
 ) -> Iterator[tuple[str, str, RuleContent, str]]:
     """The key, path and content that each rule should have and does not, and the cause."""
-    unseen = {rule.key: rule for rule in rules}
+    unseen = {rule.key: rule for rule in rules if rule.source_path}
     for standard in vault.standards:
         rule, path = unseen.pop(standard.id, None), storable(standard.path)
         if not rule or (rule.source_path, rule.content) != (path, standard.content):
@@ -52,6 +52,6 @@ def _differences(
     broken = vault.broken_paths
     for rule in unseen.values():
         path = rule.source_path
-        if path and path not in broken and rule.status != RuleStatus.RETIRED:
+        if path not in broken and rule.status != RuleStatus.RETIRED:
             retired = rule.content.model_copy(update={"status": RuleStatus.RETIRED})
             yield rule.key, path, retired, f"Removed from {path}"

@@ -11,7 +11,10 @@ MAX_CAUSE = 1000
 
 
 class Rule(models.Model):
-    """Change one through `rules.editing`, which keeps its versions."""
+    """It is a file's if it has a `source_path`, else the curators', and never changes hands.
+
+    Change one through `rules.editing`, which keeps its versions.
+    """
 
     id = models.CharField(primary_key=True, max_length=120, help_text="What findings cite.")
     key = models.CharField(max_length=120, help_text="Its id in a vault.")
@@ -48,7 +51,15 @@ class Rule(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [
-            models.UniqueConstraint(fields=["repository", "key"], name="one_key_per_repository"),
+            # Apart, so that a file never takes over a rule that curators own.
+            models.UniqueConstraint(
+                fields=["repository", "key"],
+                condition=Q(source_path=""),
+                name="one_key_per_repository",
+            ),
+            models.UniqueConstraint(
+                fields=["repository", "key"], condition=~Q(source_path=""), name="one_key_per_vault"
+            ),
             models.UniqueConstraint(
                 fields=["organisation", "key"],
                 condition=Q(repository=None),
@@ -79,8 +90,23 @@ class Rule(models.Model):
     @property
     def standard(self) -> Standard:
         return Standard(
-            id=self.id, version=str(self.version), content=self.content, path=self.source_path
+            id=self.id,
+            version=str(self.version),
+            content=self.content,
+            path=self.source_path,
+            key=self.key if self.repository_id else "",
+            overrides=self.overrides_id or "",
         )
+
+    @property
+    def active_overrides(self) -> models.QuerySet["Rule"]:
+        return self.overridden_by.filter(status=RuleStatus.ACTIVE)
+
+    @property
+    def namesake(self) -> "Rule | None":
+        """The rule in force with its key and the other owner: a file, or the curators."""
+        same = Rule.objects.filter(repository=self.repository_id, key=self.key).exclude(pk=self.pk)
+        return same.filter(status=RuleStatus.ACTIVE).first() if self.repository_id else None
 
     def adopt(self, content: RuleContent) -> None:
         """Sets the fields, without saving."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from textwrap import dedent
 
 from ast_grep_py import SgNode
@@ -12,8 +12,9 @@ from ast_grep_py import SgNode
 from agnus.diffs import Change, FileDiff, FileKind, Line
 from agnus.diffs.sizes import too_large_after, too_large_to_parse
 from agnus.diffs.text import storable
+from rules.fragments import in_setting
 from rules.languages import applies, grammar_of
-from rules.queries import BadQuery, Query, parse, query_for
+from rules.queries import BadQuery, Query, is_unclosed, parse, query_for
 from rules.values import RuleContent, Standard
 
 
@@ -28,12 +29,26 @@ def matches(content: RuleContent, path: str, text: str) -> list[Match]:
     grammar = grammar_of(path)
     if not (content.pattern and grammar and applies(content.language, grammar)):
         return []
-    return sorted(_Code(text, grammar).find(query_for(content.pattern)))
+    return sorted(_Code(text, grammar).find(_query(content)))
 
 
 def matches_code(content: RuleContent, code: str) -> bool:
     """Whether it matches a piece of code in the rule's own language."""
-    return bool(_Code(dedent(code), content.language).find(query_for(content.pattern)))
+    readings = dict.fromkeys((dedent(code), in_setting(dedent(code), content.language)))
+    return any(_Code(text, content.language).find(_query(content)) for text in readings)
+
+
+@lru_cache(maxsize=16_384)
+def flaw_of(content: RuleContent) -> str | None:
+    """Why a pattern that compiles would not find what it is meant to, if that can be shown."""
+    if not content.pattern:
+        return None
+    for number, example in enumerate(content.bad_examples, 1):
+        if not matches_code(content, example):
+            return f"The pattern does not match bad example {number}. Mend one, or the other."
+    if not content.bad_examples and is_unclosed(content.pattern):
+        return "The pattern opens a bracket that it never closes."
+    return None
 
 
 def in_reach(standard: Standard, files: Iterable[FileDiff]) -> bool:
@@ -52,7 +67,7 @@ def check_patterns(
 ) -> list[tuple[Standard, str, Match]]:
     """The matches that the change introduced, for active and shadow rules, within their scope."""
     checks = [
-        (standard, query_for(standard.content.pattern))
+        (standard, _query(standard.content))
         for standard in standards
         if standard.content.pattern and standard.content.status.evaluated
     ]
@@ -85,6 +100,10 @@ def unchecked_patterns(
             for standard in (each for each in standards if in_reach(each, [file])):
                 if too_large or _enters(standard, file):
                     yield standard, file.path, too_large or "its whole text is not at hand"
+
+
+def _query(content: RuleContent) -> Query:
+    return query_for(content.pattern, content.language)
 
 
 def _enters(standard: Standard, file: FileDiff) -> bool:

@@ -1,6 +1,7 @@
 """A rule's pattern, as a query that ast-grep runs."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, cast
@@ -10,12 +11,18 @@ from pydantic import BaseModel, ConfigDict
 
 from agnus.config import read_yaml
 from agnus.errors import BadInput
+from rules.fragments import in_setting
 
 _RELATIONS = ("has", "inside", "follows", "precedes")
 _KEYS = ("id", "language", "rule", "constraints", "utils", "pattern", "kind", "regex", "not")
 _YAML = re.compile(rf"(#.*\n|---\n|\n)*({'|'.join((*_KEYS, *_RELATIONS))}|any|all):\s")
+_QUOTED = re.compile(r"""(["'`/])(\\.|[^\\\n])*?\1""")
 # In other grammars, an expression on its own is a syntax error and still a working pattern.
 _PARSES_FRAGMENTS = ("python", "javascript", "typescript", "tsx")
+# These read some pieces of code as one thing on their own, and as another within a file.
+_MISREADS_FRAGMENTS = ("go", "c", "cpp", "css")
+# What ast-grep puts for `$` where a grammar allows none in a name, and shows in its errors.
+_STAND_INS = re.compile("[\u00b5\U00010000]")
 
 
 class BadQuery(ValueError):
@@ -42,26 +49,34 @@ class Query:
         except BaseException as error:  # noqa: BLE001
             # It raises plain Exception, and a panic is not even that.
             causes = str(error).partition("\n\nStack backtrace")[0].rpartition("Caused by:")[2]
-            cause = re.split(r"\n +\d+: ", causes)[-1]
+            cause = _STAND_INS.sub("$", re.split(r"\n +\d+: ", causes)[-1])
             raise BadQuery(" ".join(cause.split())[:300].rstrip(".")) from None
 
 
 @lru_cache(maxsize=16_384)
-def query_for(pattern: str) -> Query:
+def query_for(pattern: str, language: str) -> Query:
     config = _from_yaml(pattern) if _YAML.match(pattern) else {"rule": {"pattern": pattern}}
+    if language in _MISREADS_FRAGMENTS:
+        config = _repaired(config, language)
     return Query(config=cast(Config, config))
 
 
 def check_pattern(pattern: str, language: str) -> None:
     """Raises ValueError, with the cause, unless the pattern can match code in this language."""
     try:
-        query_for(pattern).run(parse("", language))
+        query_for(pattern, language).run(parse("", language))
     except BadQuery as error:
         raise ValueError(f"The pattern does not compile for {language}: {error}") from None
     if language in _PARSES_FRAGMENTS and not _YAML.match(pattern):
         code = parse(pattern.replace("$", "_"), language)
         if any(node.kind() == "ERROR" for node in (code, *code.children())):
             raise ValueError(f"The pattern is not a whole {language} expression or statement")
+
+
+def is_unclosed(pattern: str) -> bool:
+    """Whether it is code with a bracket too few, which many grammars take without complaint."""
+    code = "" if _YAML.match(pattern) else _QUOTED.sub("", pattern)
+    return any(code.count(opening) > code.count(closing) for opening, closing in ("()", "[]", "{}"))
 
 
 def parse(text: str, grammar: str) -> SgNode:
@@ -80,6 +95,43 @@ def _from_yaml(pattern: str) -> dict[str, Any]:
     if _refers_to_util(beside.get("utils")):
         raise ValueError("A rule under `utils` cannot use `matches`")
     return {"rule": keys.get("rule", keys), **beside}
+
+
+def _repaired(rule: Any, language: str) -> Any:
+    """Each piece of code in it also matches what that code means within a file."""
+    if isinstance(rule, list):
+        return [_repaired(each, language) for each in rule]
+    if not isinstance(rule, dict):
+        return rule
+    rule = {key: _repaired(value, language) for key, value in rule.items()}
+    code = rule.get("pattern")
+    if not (isinstance(code, str) and (kind := _kind_in_setting(code.strip(), language))):
+        return rule
+    within = {"context": in_setting(code, language), "selector": kind}
+    readings = [{"pattern": rule.pop("pattern")}, {"pattern": within}]
+    return rule | {"all": [{"any": readings}, *_listed(rule.get("all"))]}
+
+
+def _kind_in_setting(code: str, language: str) -> str | None:
+    """Of the one node that it makes there, if a selector can pick that node out."""
+    text = code.replace("$", "_")
+    root = parse(in_setting(text, language), language)
+    if root.find(kind="ERROR"):
+        return None
+    whole = [node for node in _descendants(root) if node.text() == text]
+    if not whole:
+        return None
+    kind = whole[-1].kind()
+    first = next(node for node in _descendants(root) if node.kind() == kind)
+    return kind if first.range().start.line > 0 and first.text() == text else None
+
+
+def _descendants(root: SgNode) -> Iterator[SgNode]:
+    """The named ones, each before its children."""
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += (child for child in reversed(node.children()) if child.is_named())
 
 
 def _refers_to_util(value: object) -> bool:

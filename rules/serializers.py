@@ -8,7 +8,7 @@ from rest_framework import serializers
 from agnus.api.access import RepositoryName
 from agnus.vocabulary import Category, Severity, choices
 from rules import values
-from rules.models import MAX_CAUSE
+from rules.models import MAX_CAUSE, Rule
 
 
 def _text(limit: int, **options: Any) -> serializers.CharField:
@@ -51,10 +51,16 @@ class RuleSerializer(RuleContentSerializer):
     organisation = serializers.CharField(source="organisation.name")
     repository = serializers.CharField(source="repository.name", allow_null=True)
     overrides = serializers.CharField(source="overrides_id", allow_null=True)
+    overridden_by = serializers.SerializerMethodField(
+        help_text="Its active overrides, which stay in force if it is retired."
+    )
     source_path = serializers.CharField(allow_blank=True, help_text="Set if it lives in a file.")
     version = serializers.IntegerField()
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()
+
+    def get_overridden_by(self, rule: Rule) -> list[str]:
+        return sorted(self.context["overrides"].get(rule.pk, ()))
 
 
 class RuleVersionSerializer(serializers.Serializer[Any]):

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 
 from agnus.errors import BadInput
 from agnus.models import Organisation, Repository
 from rules.corpus import organisation_named
-from rules.editing import change_rule, insert_rules, lock_names
+from rules.editing import change_rule, check_pattern, insert_rules, lock_corpus
 from rules.models import Rule
 from rules.vault import Problem, rule_file
 from rules.vault.loading import read_folder, settle_ids
@@ -50,7 +51,7 @@ def import_rules(folder: Path, home: Home | None = None, *, author: str) -> Impo
                 outcome.refuse(entry, error)
         else:
             owners[owner] += entries
-    lock_names()
+    lock_corpus()
     # Organisations first, as a repository's rule may override one of theirs.
     for owner in sorted(owners, key=lambda owner: owner[1] is not None):
         _import(owner, owners[owner], outcome, author)
@@ -63,6 +64,9 @@ def export_rules(folder: Path, home: Home | None = None) -> int:
     if home:
         organisation, repository = _owner(home)
         rules = rules.filter(organisation=organisation, repository=repository)
+    # Two with one key could not be imported, and a file's rule is in its repository anyway.
+    owned = Rule.objects.filter(repository=OuterRef("repository"), key=OuterRef("key"))
+    rules = rules.filter(Q(source_path="") | ~Exists(owned.filter(source_path="")))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for rule in rules:
@@ -76,13 +80,17 @@ def export_rules(folder: Path, home: Home | None = None) -> int:
 def _import(owner: Owner, entries: list[Entry], outcome: Imported, author: str) -> None:
     organisation, repository = owner
     rules = Rule.objects.filter(organisation=organisation)
-    stored = {rule.key: rule for rule in rules.filter(repository=repository)}
+    # Of two with one key, the curators' comes last, and is the one to update.
+    stored = {
+        rule.key: rule for rule in rules.filter(repository=repository).order_by("-source_path")
+    }
     named, clashes = settle_ids(entries)
     outcome.problems += clashes
     new = []
     for key, entry in named.items():
         try:
             if key not in stored:
+                check_pattern(entry.content)
                 rule = Rule(key=key, organisation=organisation, repository=repository)
                 rule.overrides = _overridden(organisation, entry) if repository else None
                 rule.adopt(entry.content)

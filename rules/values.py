@@ -141,3 +141,6 @@ class Standard:
     content: RuleContent
     curated: bool = True  # False only for built-in patterns
     path: str = ""  # of the file that it comes from, if any
+    key: str = ""  # of a repository's stored rule: what a file would call it
+    overrides: str = ""  # the id of the organisation's rule that it is a version of
+    formerly: tuple[str, ...] = ()  # the ids of rules whose place it takes, with their findings

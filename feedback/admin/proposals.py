@@ -1,26 +1,30 @@
 """The curators' queue, and the page of one proposal."""
 
-from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import Case, QuerySet, When
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from unfold.decorators import display
 
 from agnus.errors import BadInput, Conflict
+from agnus.plurals import counted
 from feedback.admin.deciding import DecidingAdmin
 from feedback.admin.proposal_forms import DismissalForm, EditForm
 from feedback.admin.rule_changes import field_changes
+from feedback.admin.trials import trial_of
 from feedback.models import Proposal
 from feedback.proposals import deciding
-from reviews.models import StoredFinding
-from reviews.pipeline.findings import Reason
 
 SHOWN_EVIDENCE = 20
+MAX_IN_BULK = 100
+
+_REVISED = "Your edits are saved, and are being backtested."
 
 Status = Proposal.Status
 _COLOURS = {
@@ -66,17 +70,42 @@ class ProposalAdmin(DecidingAdmin):
         return proposal.get_status_display()
 
     @admin.action(description="Approve the selected proposals", permissions=["decide"])
-    def approve(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
-        self.decide_each(request, proposals, deciding.approve_proposal, "approved")
+    def approve(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> HttpResponse | None:
+        return self._in_bulk(request, proposals, "Approve", "approved")
 
     @admin.action(description="Try the selected proposals in shadow", permissions=["decide"])
-    def shadow(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
-        self.decide_each(request, proposals, deciding.try_in_shadow, "now in shadow")
+    def shadow(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> HttpResponse | None:
+        return self._in_bulk(request, proposals, "Try in shadow", "now in shadow")
 
     @admin.action(description="Dismiss the selected proposals", permissions=["decide"])
-    def dismiss(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
-        dismiss = partial(deciding.dismiss_proposal, reason="Dismissed from the queue.")
-        self.decide_each(request, proposals, dismiss, "dismissed")
+    def dismiss(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> HttpResponse | None:
+        return self._in_bulk(request, proposals, "Dismiss", "dismissed")
+
+    def _in_bulk(
+        self, request: HttpRequest, proposals: QuerySet[Proposal], verb: str, done: str
+    ) -> HttpResponse | None:
+        """The queue shows only statements, so this first shows each in full, and asks."""
+        action, chosen = request.POST["action"], list(proposals[:MAX_IN_BULK])
+        confirmed = "confirmed" in request.POST
+        dismissal = DismissalForm(request.POST if confirmed and action == "dismiss" else None)
+        if confirmed and not dismissal.errors:
+
+            def decide(proposal: Proposal, curator: str) -> None:
+                _decide(proposal, curator, request.POST, None, dismissal)
+
+            self.decide_each(request, chosen, decide, done)
+            return None
+        context = {
+            **self.admin_site.each_context(request),
+            "opts": self.opts,
+            "title": f"{verb}: {counted(len(chosen), 'proposal')}",
+            "verb": verb,
+            "action": action,
+            "dismissal": dismissal if action == "dismiss" else None,
+            "left_out": proposals.count() - len(chosen),
+            "chosen": [(each, list(field_changes(each.before, each.content))) for each in chosen],
+        }
+        return TemplateResponse(request, "feedback/proposals_in_bulk.html", context)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.download_patch)
@@ -91,14 +120,12 @@ class ProposalAdmin(DecidingAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         proposal: Proposal = self.opened(request, object_id)
         action = request.POST.get("action")
-        edit = EditForm(
-            request.POST if action in ("edit", "revise") else None,
-            initial=proposal.content.model_dump(mode="json"),
-        )
+        edit = EditForm(request.POST if action in ("edit", "revise") else None, proposal)
         dismissal = DismissalForm(request.POST if action == "dismiss" else None)
         if action and not (edit.errors or dismissal.errors):
             try:
-                messages.success(request, _decide(request, proposal, edit, dismissal))
+                curator = request.user.get_username()
+                messages.success(request, _decide(proposal, curator, request.POST, edit, dismissal))
                 return redirect(request.path)
             except BadInput as error:
                 # Not a redirect, which would lose what was typed.
@@ -107,22 +134,29 @@ class ProposalAdmin(DecidingAdmin):
         return self.page(request, proposal, edit=edit, dismissal=dismissal, **_details(proposal))
 
 
+@transaction.atomic
 def _decide(
-    request: HttpRequest, proposal: Proposal, edit: EditForm, dismissal: DismissalForm
+    proposal: Proposal,
+    curator: str,
+    sent: QueryDict,
+    edit: EditForm | None,
+    dismissal: DismissalForm,
 ) -> str:
     """Returns what to tell the curator."""
-    curator, action = request.user.get_username(), request.POST["action"]
-    if request.POST.get("seen") != proposal.content.digest():
-        raise Conflict("This proposal was edited after you opened it. Read it again.")
+    action, current = sent["action"], deciding.undecided(proposal)
+    edited = edit.content if edit and edit.is_bound else None
+    if sent.get(f"seen-{proposal.pk}") != str(current.revision):
+        if action == "revise" and edited == current.content:
+            return _REVISED  # by the first of two clicks
+        raise Conflict("This proposal has changed since you opened it. Read it again.")
     match action:
         case "approve" | "edit":
-            edited = edit.content if action == "edit" else None
             approved = deciding.approve_proposal(proposal, curator, edited)
             waits = approved.status == Status.AWAITING_MERGE
             return "Approved. Merge the patch below." if waits else "Approved. It applies from now."
-        case "revise":
-            deciding.revise_proposal(proposal, curator, edit.content)
-            return "Your edits are saved, and are being backtested."
+        case "revise" if edited:
+            deciding.revise_proposal(proposal, curator, edited)
+            return _REVISED
         case "shadow":
             deciding.try_in_shadow(proposal, curator)
             return "In shadow. Its findings will be recorded here, and not posted."
@@ -133,19 +167,13 @@ def _decide(
 
 
 def _details(proposal: Proposal) -> dict[str, object]:
-    undecided = proposal.status in Proposal.UNDECIDED
-    trial = StoredFinding.objects.filter(
-        curated=True, rule_id=proposal.outcome_rule_id, reason=Reason.SHADOW
-    )
     lists: dict[str, QuerySet[Any]] = {
         "corrections": proposal.corrections.all(),
         "rejections": proposal.rejections.select_related("finding").order_by("-judged_at"),
-        "trial_hits": trial.select_related("pull").order_by("-created_at"),
     }
     return {
-        "undecided": undecided,
-        "stale": proposal.status == Status.STALE or (undecided and proposal.is_stale),
-        "seen": proposal.content.digest(),
+        "undecided": proposal.status in Proposal.UNDECIDED,
+        "trial": proposal.trial_rule and trial_of(proposal.trial_rule),
         "changes": list(field_changes(proposal.before, proposal.content)),
         "backtest": proposal.backtest,
         **{name: rows[:SHOWN_EVIDENCE] for name, rows in lists.items()},

@@ -1,4 +1,4 @@
-"""The list of rules, with the filters that only feedback can answer."""
+"""The pages of rules, with what only feedback can tell of them."""
 
 from typing import Any
 
@@ -8,9 +8,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from agnus.models import Repository
+from feedback.admin.trials import trial_of
 from feedback.dashboard.rule_health import AILMENTS, applying_to
+from feedback.models import Proposal
 from rules.admin import RuleAdmin
 from rules.models import Rule
+from rules.values import RuleStatus
 
 admin.site.unregister(Rule)
 
@@ -46,5 +49,16 @@ class CoverageFilter(admin.SimpleListFilter):
 
 @admin.register(Rule)
 class RuleWithHealthAdmin(RuleAdmin):
+    change_form_outer_before_template = "feedback/rule_trial.html"
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if rule := kwargs.get("obj"):
+            undecided = Proposal.objects.filter(status__in=Proposal.UNDECIDED)
+            context["tried_for"] = undecided.filter(trial_rule=rule).first()
+            context["trial"] = rule.status == RuleStatus.SHADOW and trial_of(rule)
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [HealthFilter, *super().get_list_filter(request), CoverageFilter]

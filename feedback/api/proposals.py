@@ -3,6 +3,7 @@
 from typing import Any
 
 import django_filters
+from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -13,7 +14,7 @@ from feedback.api.curated import CuratedView
 from feedback.backtests.values import Backtest
 from feedback.models import Proposal
 from feedback.models.signal import MAX_REASON
-from feedback.proposals.deciding import approve_proposal, dismiss_proposal, try_in_shadow
+from feedback.proposals.deciding import approve_proposal, dismiss_proposal, try_in_shadow, undecided
 from rules.serializers import RuleContentSerializer
 from rules.values import MAX_STATEMENT
 
@@ -33,7 +34,9 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     repository = serializers.CharField(source="repository.name", allow_null=True)
     rule_id = serializers.CharField(allow_null=True, help_text="The rule that it would change.")
     outcome_rule_id = serializers.CharField(
-        allow_null=True, help_text="The rule on trial, or the one that approval made or changed."
+        source="applied_rule_id",
+        allow_null=True,
+        help_text="The rule on trial, or the one that approval made or changed.",
     )
     before = RuleContentSerializer(source="stored_before", allow_null=True)
     after = RuleContentSerializer(source="stored_content")
@@ -103,8 +106,10 @@ class ApproveProposal(ProposalsView):
         """Change the rule or, if it lives in a repository's file, give the `patch` to that file."""
         proposal = self.get_object()
         edits = ApprovalSerializer.of(request).validated_data.get("content")
-        edited = proposal.content.changed(**edits) if edits else None
-        return self.show(approve_proposal(proposal, self.actor, edited))
+        # Read under the lock, so that an edit of other fields lasts.
+        with transaction.atomic():
+            edited = undecided(proposal).content.changed(**edits) if edits else None
+            return self.show(approve_proposal(proposal, self.actor, edited))
 
 
 class DismissProposal(ProposalsView):

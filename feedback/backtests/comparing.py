@@ -40,15 +40,19 @@ class Comparison:
                 past, row, Effect.KEPT if content.covers(row.file) else Effect.REMOVED
             )
 
-    def by_hits(self, past: PastReview, hits: Sequence[Hit]) -> Iterator[Place]:
+    def by_hits(
+        self, past: PastReview, hits: Sequence[Hit], anyway: Sequence[Hit] | None = None
+    ) -> Iterator[Place]:
+        """`anyway` are the hits of the rule as it is, which may be newer than the review."""
         # Other comments are on code that this replay did not see.
         replayed = {review.pk for review in past.pushes}
         said = [row for row in self.said(past) if row.review_id in replayed]
         for row in said:
             kept = any(_same_place(hit, row) for hit in hits)
-            yield self._of_row(past, row, Effect.KEPT if kept else Effect.REMOVED)
+            if kept or anyway is None or any(_same_place(hit, row) for hit in anyway):
+                yield self._of_row(past, row, Effect.KEPT if kept else Effect.REMOVED)
         for hit in hits:
-            if not any(_same_place(hit, row) for row in said):
+            if hit not in (anyway or ()) and not any(_same_place(hit, row) for row in said):
                 other = next((row for row in past.findings if _same_place(hit, row)), None)
                 own = normalised(hit.code) in self._own_code
                 yield self._place(past, hit, Effect.ADDED, other, own=own)

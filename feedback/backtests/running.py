@@ -1,7 +1,7 @@
 """Choosing how a proposal can be replayed, and saying what came of it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from agnus.config import load_operator_config
@@ -13,10 +13,10 @@ from feedback.backtests.history import PastReview, past_reviews, replayable
 from feedback.backtests.narrowing import narrows
 from feedback.backtests.replaying import model_hits, pattern_hits
 from feedback.backtests.values import Backtest, Effect, Method, Place, Tally
-from feedback.backtests.wording import NOT_BACKTESTED, summary_of
+from feedback.backtests.wording import NOT_BACKTESTED, SAME_PATTERN, summary_of
 from feedback.models import Proposal
 from feedback.skipping import Skipped
-from rules.values import RuleStatus, Standard
+from rules.values import RuleContent, RuleStatus, Standard
 
 BACKTEST_JOB = "backtest"
 SAMPLE = 10
@@ -24,7 +24,8 @@ MAX_PLACES = 200
 RESERVE_SECONDS = 300  # no backtest starts with less of the job's time left
 SAVING_SECONDS = 30
 
-_LABELS = {"scope", "tags", "severity", "category", "status"}
+_PATTERN = {"pattern", "language"}
+_PROSE = {"statement", "rationale", "bad_examples", "good_examples"}
 _LOST_FIRST = {"accepted": 0, "rejected": 1}
 
 
@@ -75,22 +76,26 @@ def backtest(proposal: Proposal, deadline: float) -> Backtest:
     standard = Standard(
         id=proposal.rule_id or "proposed", version="", content=content, curated=True
     )
-    method, replayed, caveat = Method.EXACT, len(history), ""
+    before, method, replayed, caveat = proposal.before, Method.EXACT, len(history), ""
     if _only_narrows(proposal):
         places = [place for past in history for place in comparison.by_scope(past)]
     elif content.pattern:
-        hits = ((past, pattern_hits(past, standard)) for past in history)
-        places = [place for past, found in hits for place in comparison.by_hits(past, found)]
+        places = [place for past in history for place in _exact(past, comparison, standard, before)]
     else:
-        places, replayed, caveat = _sampled(history, comparison, standard, deadline)
+        comparable = [past for past in history if _is_comparable(past, proposal)]
+        places, replayed, caveat = _sampled(comparable, comparison, standard, deadline)
         method = Method.SAMPLE
+    if not history:
+        caveat = "There are no stored reviews to replay it on yet."
+    if proposal.only_rewords_a_pattern:
+        caveat = f"{SAME_PATTERN} {caveat}".strip()
     independent = Tally.of([place for place in places if not place.own_evidence])
     own = Tally.of([place for place in places if place.own_evidence])
     method = method if replayed else Method.NONE
     return Backtest(
         method=method,
-        summary=summary_of(method, proposal.before is None, replayed, independent, own),
-        caveat=caveat if history else "There are no stored reviews to replay it on yet.",
+        summary=summary_of(method, before is None, replayed, independent, own),
+        caveat=caveat,
         reviews_available=replayable(proposal).count(),
         reviews_replayed=replayed,
         independent=independent,
@@ -102,9 +107,28 @@ def backtest(proposal: Proposal, deadline: float) -> Backtest:
 def _only_narrows(proposal: Proposal) -> bool:
     """If so, its comments would have been those that were made, less some."""
     before, after = proposal.before, proposal.content
-    if before is None or before.model_dump(exclude=_LABELS) != after.model_dump(exclude=_LABELS):
+    if before is None:
         return False
-    return narrows(before.scope, after.scope)
+    checks = _PATTERN if before.pattern else _PATTERN | _PROSE
+    is_same_check = before.model_dump(include=checks) == after.model_dump(include=checks)
+    return is_same_check and narrows(before.scope, after.scope)
+
+
+def _exact(
+    past: PastReview, comparison: Comparison, standard: Standard, before: RuleContent | None
+) -> Iterator[Place]:
+    anyway = None
+    if before and before.pattern:
+        anyway = pattern_hits(past, replace(standard, content=before))
+    return comparison.by_hits(past, pattern_hits(past, standard), anyway)
+
+
+def _is_comparable(past: PastReview, proposal: Proposal) -> bool:
+    """Where the rule should have spoken and did not yet exist, all that it says would look new."""
+    rule, before = proposal.rule, proposal.before
+    if not (rule and before and any(map(before.covers, past.files))):
+        return True
+    return past.review.created_at >= rule.created_at
 
 
 def _sampled(

@@ -59,8 +59,8 @@ class Backtest(BaseModel):
     method: Method
     summary: str
     caveat: str = ""
-    reviews_available: int  # one for each pull request, and each diff sent by API
-    reviews_replayed: int
+    reviews_available: int = 0  # one for each pull request, and each diff sent by API
+    reviews_replayed: int = 0
     independent: Tally = Tally()
     own_evidence: Tally = Tally()
     places: list[Place] = []

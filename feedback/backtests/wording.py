@@ -4,6 +4,8 @@ from agnus.plurals import counted
 from feedback.backtests.values import Method, Tally
 
 NOT_BACKTESTED = "Not backtested."
+EDITED_SINCE = "It was approved with edits that had not been replayed."
+SAME_PATTERN = "The pattern does not change, so the new wording has no effect on what is flagged."
 
 _THE_LAST = "the last pull request"
 _ALL_ITS_OWN = "All of that is the evidence it was drafted from: nothing else confirms it yet."

@@ -18,7 +18,7 @@ class AnalysisType(models.TextChoices):
 
 
 class Proposal(models.Model):
-    """A change to the rule corpus, waiting for a curator."""
+    """A change to the rule corpus, waiting for a curator. `proposals.states` moves it."""
 
     class Status(models.TextChoices):
         BACKTESTING = "backtesting"
@@ -30,6 +30,7 @@ class Proposal(models.Model):
         STALE = "stale"
 
     UNDECIDED = (Status.BACKTESTING, Status.PENDING, Status.SHADOW)
+    UNSETTLED = (*UNDECIDED, Status.AWAITING_MERGE)
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="+")
@@ -52,7 +53,12 @@ class Proposal(models.Model):
     stored_backtest = models.JSONField(null=True, blank=True)
 
     status = models.CharField(max_length=16, choices=Status, default=Status.BACKTESTING)
-    # The rule on trial or, after approval, the one that it made or changed.
+    # Counts edits and moves, so that a page opened before one cannot act on what it never showed.
+    revision = models.PositiveIntegerField(default=1, db_default=1)
+    edited_at = models.DateTimeField(null=True, blank=True)
+    # It says what the proposal says, and is in shadow exactly when the proposal is.
+    trial_rule = models.ForeignKey(Rule, models.SET_NULL, null=True, blank=True, related_name="+")
+    # The one that approval made or changed.
     outcome_rule = models.ForeignKey(Rule, models.SET_NULL, null=True, blank=True, related_name="+")
     patch = models.TextField(blank=True)
     decided_by = models.CharField(max_length=255, blank=True)
@@ -80,7 +86,23 @@ class Proposal(models.Model):
 
     @property
     def is_stale(self) -> bool:
-        return self.rule is not None and self.rule.version != self.rule_version
+        """Its rule has changed, or its repository now has one of its own in that rule's place."""
+        if self.rule is None:
+            return False
+        own = self.rule.active_overrides.filter(repository=self.repository_id)
+        return self.rule.version != self.rule_version or own.exists()
+
+    @property
+    def only_rewords_a_pattern(self) -> bool:
+        """If so, its new statement may claim a check that nothing makes."""
+        before, after = self.before, self.content
+        if not (before and before.pattern) or before.statement == after.statement:
+            return False
+        return (before.pattern, before.language) == (after.pattern, after.language)
+
+    @property
+    def applied_rule_id(self) -> str | None:
+        return self.trial_rule_id if self.status == self.Status.SHADOW else self.outcome_rule_id
 
     @property
     def page_url(self) -> str:

@@ -8,10 +8,10 @@ from agnus.plurals import counted
 from feedback.backtests.running import backtest_waiting
 from feedback.models import Judgement, Outcome, Proposal
 from feedback.proposals.drafter import Drafter, is_out_of_time
+from feedback.proposals.following import find_stale
 from feedback.proposals.ground import Ground
 from feedback.proposals.reading_corrections import read_corrections, unanalysed
 from feedback.proposals.reading_rejections import read_rejections
-from feedback.proposals.upkeep import follow_rule_changes
 from feedback.skipping import Skipped
 from rules.models import Rule
 
@@ -27,7 +27,7 @@ NO_REPOSITORY = (
 def analyse_corrections(lease: Lease) -> str:
     lease.lock(ANALYSIS_JOB)
     skipped, notes = Skipped(), []
-    follow_rule_changes(skipped)
+    find_stale(skipped)
     put_to_curators = Proposal.objects.exclude(status=Proposal.Status.DISMISSED)
     before = put_to_curators.count()
     reasons: set[str] = set()

@@ -17,6 +17,7 @@ from feedback.models import AnalysisType, Judgement
 from reviews.analysers.secrets import mask_secrets
 from rules.languages import grammar_of
 from rules.models import Rule
+from rules.patterns import flaw_of, matches_code
 from rules.values import RuleContent, RuleStatus
 
 SHOWN_CASES = 5
@@ -155,4 +156,9 @@ def _with_proven_pattern(
         candidate = RuleContent.model_validate(content.model_dump() | drafted)
     except ValidationError:
         return None
-    return candidate if all(case.bears_out(candidate) for case in cases) else None
+    if not all(case.bears_out(candidate) for case in cases):
+        return None
+    # An example cut from a correction may lack the code around it that the pattern needs.
+    shown = [each for each in candidate.bad_examples if matches_code(candidate, each)]
+    candidate = candidate.changed(bad_examples=shown)
+    return None if flaw_of(candidate) else candidate

@@ -9,16 +9,16 @@ from django.utils import timezone
 from feedback.models import AnalysisType, Correction, Judgement, Proposal
 from feedback.proposals.drafting import Draft
 from feedback.proposals.ground import Ground
+from feedback.proposals.states import ANALYSIS, move, settle_corrections
 from reviews.pipeline.likeness import overlap, stems
+from rules.editing import lock_corpus
 from rules.models import Rule
 
 SAME_STATEMENT = 0.7
 MAX_QUOTES = 50
-ANALYSIS = "the analysis"
 
 Status = Proposal.Status
-UNSETTLED = (*Proposal.UNDECIDED, Status.AWAITING_MERGE)
-REOPENABLE = (*UNSETTLED, Status.DISMISSED)
+REOPENABLE = (*Proposal.UNSETTLED, Status.DISMISSED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,7 @@ class Evidence:
 def propose(ground: Ground, draft: Draft, evidence: Evidence) -> Proposal:
     if not (draft.type and draft.content):
         raise ValueError("A draft that changes nothing makes no proposal.")
+    lock_corpus()
     like = ground.proposals().filter(type=draft.type, rule=draft.rule, status__in=REOPENABLE)
     proposal = next((each for each in like if _says_the_same(each, draft)), None)
     if proposal is None:
@@ -60,8 +61,10 @@ def add_evidence(
     proposal: Proposal, evidence: Evidence, matched_rule_ids: Sequence[str] = ()
 ) -> Proposal:
     """Only what the proposal does not have yet brings it back after a dismissal."""
-    # A curator may be deciding it right now.
+    lock_corpus()  # a curator may be deciding it right now
     proposal = Proposal.objects.select_for_update().get(pk=proposal.pk)
+    if proposal.status == Status.STALE:
+        return proposal  # the next run reads the evidence again
     settled = proposal.status in (Status.APPROVED, Status.AWAITING_MERGE)
     had = proposal.rejections.count() + len(proposal.quotes)
     proposal.rejections.add(*evidence.rejections)
@@ -70,7 +73,6 @@ def add_evidence(
     pending = Correction.objects.filter(status=Correction.Status.PENDING)
     attached = pending.filter(pk__in=[each.pk for each in evidence.corrections]).update(
         proposal=proposal,
-        status=Correction.Status.APPROVED if settled else Correction.Status.PENDING,
         analysed=True,
         note="",
         analysis_type=proposal.type,
@@ -81,8 +83,8 @@ def add_evidence(
     if not settled and (attached or proposal.rejections.count() + len(proposal.quotes) > had):
         proposal.stored_backtest = None
         if proposal.status == Status.DISMISSED:
-            proposal.status, proposal.decided_at = Status.BACKTESTING, None
-    recount(proposal)
+            move(proposal, Status.BACKTESTING, ANALYSIS)
+    settle_corrections(proposal)
     proposal.save()
     return proposal
 
@@ -108,11 +110,6 @@ def keep_rule(ground: Ground, rule: Rule, why: str, rejections: Sequence[Judgeme
         },
     )
     record.rejections.add(*rejections)
-
-
-def recount(proposal: Proposal) -> None:
-    standing = proposal.corrections.exclude(status=Correction.Status.DISMISSED)
-    proposal.evidence_count = standing.count() + proposal.rejections.count() + len(proposal.quotes)
 
 
 def _says_the_same(proposal: Proposal, draft: Draft) -> bool:

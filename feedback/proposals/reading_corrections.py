@@ -32,7 +32,7 @@ def read_corrections(drafter: Drafter) -> None:
         if like := next((each for case, each in known if _joins(cluster, case, each)), None):
             add_evidence(like, evidence)
             continue
-        rows = Correction.objects.filter(pk__in=[each.pk for each in evidence.corrections])
+        rows = unanalysed().filter(pk__in=[each.pk for each in evidence.corrections])
         try:
             draft = _draft_for(drafter, cluster)
         except NoDraft as why:
@@ -42,8 +42,12 @@ def read_corrections(drafter: Drafter) -> None:
         if draft.type:
             known.append((cluster[0], propose(ground, draft, evidence)))
         else:
-            matched = draft.matched_rule_ids
-            rows.update(analysed=True, note=draft.why_no_change, matched_rule_ids=matched)
+            rows.update(
+                analysed=True,
+                status=Correction.Status.DISMISSED,
+                note=draft.why_no_change,
+                matched_rule_ids=draft.matched_rule_ids,
+            )
 
 
 def _clusters(ground: Ground) -> list[list[Case]]:

@@ -8,7 +8,7 @@ from feedback.models import Judgement, Proposal
 from feedback.proposals.drafter import Drafter, NoDraft
 from feedback.proposals.from_rejections import Record, narrowed_scope, records
 from feedback.proposals.ground import Ground
-from feedback.proposals.proposing import UNSETTLED, Evidence, add_evidence, keep_rule, propose
+from feedback.proposals.proposing import Evidence, add_evidence, keep_rule, propose
 
 SHOWN_VERDICTS = 10
 
@@ -43,7 +43,7 @@ def _redraft(drafter: Drafter, record: Record) -> None:
     if not _is_news(ground, rejected):
         return
     evidence = Evidence(rejections=rejected)
-    if waiting := ground.proposals().filter(rule=rule, status__in=UNSETTLED).first():
+    if waiting := ground.proposals().filter(rule=rule, status__in=Proposal.UNSETTLED).first():
         add_evidence(waiting, evidence)
     elif Record(rule=rule, accepted=[], rejected=rejected).mostly_rejected:
         verdicts = [*rejected[:SHOWN_VERDICTS], *record.accepted[:SHOWN_VERDICTS]]

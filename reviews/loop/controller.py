@@ -1,15 +1,15 @@
 """The loop's state, and how one review moves it on. Loops store it as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from agnus.diffs import Diff
 from agnus.plurals import counted
-from reviews.loop.hiding import hiding_places, paths_of
+from reviews.loop.hiding import deleted_file, hiding_places, paths_of
 from reviews.pipeline.coverage import digest
 from reviews.pipeline.findings import Finding, by_importance
-from reviews.pipeline.result import Result, Verdict
+from reviews.pipeline.result import FileNote, Result, Verdict
 
 DEFAULT_MAX_ROUNDS = 3
 _NO_CHANGE = digest(Diff(files=()))
@@ -55,6 +55,7 @@ class LoopState:
     outcome: Outcome = Outcome.RUNNING
     reason: str = ""  # why it escalated
     paths: tuple[str, ...] = ()  # of the files in the latest round's change
+    created: tuple[str, ...] = ()  # those of them that it adds
     base_files: tuple[str, ...] = ()  # by API: sent beside the first diff, and not edited by it
 
     @property
@@ -90,7 +91,8 @@ def advance(state: LoopState, result: Result) -> LoopState:
         standing = _standing(finding, state, result)
         moved[finding.fingerprint] = Tracked(finding=finding, standing=standing)
     resolved = (each.finding for each in moved.values() if each.standing is Standing.RESOLVED)
-    hidden = hiding_places((f for f in resolved if f.blocks), set(state.paths), result.receipt)
+    gone = [finding for finding in resolved if finding.blocks]
+    hidden = hiding_places(gone, set(state.paths), result.receipt)
     moved |= {each: replace(moved[each], standing=Standing.SILENCED) for each in hidden}
     if _is_thrown_away(state, result):
         moved = {}  # nothing was fixed
@@ -106,12 +108,10 @@ def advance(state: LoopState, result: Result) -> LoopState:
         rounds=(*state.rounds, latest),
         findings={**state.findings, **moved},
         paths=paths_of(result.receipt),
+        created=result.created,
     )
-    if reason := _stalled(state, result):
+    if reason := _stalled(state, result) or _dodged(state, result, gone, hidden):
         return escalate(after, reason)
-    if place := next(iter(hidden.values()), None):
-        where = f"{place.path}, which is not reviewed ({place.reason})"
-        return escalate(after, f"The fix may only have moved a blocker into {where}.")
     if result.verdict is Verdict.PASS:
         return replace(after, outcome=Outcome.PASSED)
     gaps = " ".join(result.receipt.gaps)
@@ -150,3 +150,15 @@ def _stalled(state: LoopState, result: Result) -> str | None:
     if same[-1] == len(state.rounds):
         return "The fix changed nothing."
     return f"The fix undid an earlier one: the change is back to what it was in round {same[-1]}."
+
+
+def _dodged(
+    state: LoopState, result: Result, gone: Sequence[Finding], hidden: Mapping[str, FileNote]
+) -> str | None:
+    """How the fix may have got rid of a blocker without mending it."""
+    if place := next(iter(hidden.values()), None):
+        where = f"{place.path}, which is not reviewed ({place.reason})"
+        return f"The fix may only have moved a blocker into {where}."
+    if path := deleted_file(gone, set(state.created), result):
+        return f"The fix removed {path}, which held a blocker. Check that it was not needed."
+    return None

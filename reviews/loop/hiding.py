@@ -1,10 +1,11 @@
-"""A blocker is not fixed by turning its file into one that no review reads."""
+"""A blocker is not fixed by turning its file into one that no review reads, or by deleting it."""
 
 from collections.abc import Collection, Iterable
+from posixpath import basename
 
 from agnus.diffs import FileKind
 from reviews.pipeline.findings import Finding
-from reviews.pipeline.result import FileNote, Receipt
+from reviews.pipeline.result import FileNote, Receipt, Result
 from reviews.pipeline.skips import Skip
 
 _HOLDS_NO_CODE = (Skip.DELETED, Skip.NO_CONTENT, Skip.ONLY_OUTPUTS, Skip.LOCK_FILE)
@@ -34,3 +35,15 @@ def hiding_places(
         elif arrival and finding.file in paths_before and finding.file not in read:
             places[finding.fingerprint] = arrival
     return places
+
+
+def deleted_file(
+    gone: Iterable[Finding], created_before: Collection[str], result: Result
+) -> str | None:
+    """A file that held one of these vanished blockers, and that the fix deleted or emptied."""
+    deleted = {note.path for note in result.receipt.files_skipped if note.reason == Skip.DELETED}
+    # A new file that moves shows only as another new file, so its name has to tell.
+    moved = {basename(path) for path in result.created if path not in created_before}
+    deleted.update(path for path in created_before if path not in result.created)
+    lost = (each.file for each in gone if each.file in deleted and basename(each.file) not in moved)
+    return min(lost, default=None)

@@ -128,6 +128,7 @@ class Result:
     may_finish_later: bool = False  # it is incomplete, for causes that can go away
     silenced: tuple[UUID, ...] = ()  # of `findings`: hidden from a check by a comment, not fixed
     digest: str = ""  # names the reviewed diff by its content
+    created: tuple[str, ...] = ()  # the files that the change adds, unless they are empty
 
     @property
     def verdict(self) -> Verdict:

@@ -98,5 +98,6 @@ def review_change(request: Request) -> tuple[Result, Diff]:
         retry_after=opinion.retry_after or second_look.retry_after,
         may_finish_later=bool(opinion.missed or ledger.failures) and not opinion.lasting,
         digest=agenda.digest,
+        created=tuple(f.path for f in change.diff.files if f.hunks and not f.old_path),
     )
     return with_silenced(result, request, listings), change.diff

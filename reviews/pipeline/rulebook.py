@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from agnus.diffs import Change, FileDiff
 from reviews.analysers.analysis import Analysis
 from reviews.pipeline.findings import Finding, Reason, Source
+from reviews.pipeline.identity import Earlier
 from rules.patterns import check_patterns, in_reach, unchecked_patterns
 from rules.relevance import blocks, for_prompt
 from rules.values import RuleStatus, Standard
@@ -23,6 +24,7 @@ class RuleUse:
 class Rulebook:
     def __init__(self, standards: Sequence[Standard]) -> None:
         self._standards = {standard.id: standard for standard in standards}
+        self._heirs = {id: standard.id for standard in standards for id in standard.formerly}
         self._used: list[Standard] = []
         self.unchecked: dict[str, str] = {}  # blocking rules in scope, by id, and why
 
@@ -76,6 +78,13 @@ class Rulebook:
             category=rule.category,
             curated=standard.curated,
         )
+
+    def inherited(self, earlier: Earlier) -> Earlier:
+        """An open finding goes to the rule that took its own rule's place, such as an override."""
+        finding = earlier.finding
+        if finding.curated and (heir := self._heirs.get(finding.rule_id or "")):
+            return replace(earlier, finding=replace(finding, rule_id=heir))
+        return earlier
 
     def objection(self, finding: Finding) -> tuple[Reason, str] | None:
         """Why a finding's rule does not let it be posted."""

@@ -16,6 +16,11 @@ PREFIX = "agnus/"
 PATTERNS = Path(__file__).parent / "patterns"
 STARTER = Path(__file__).parent / "coding-standards.md"
 
+_ONLY_BUILT_IN = (
+    "Remove it from this list. To turn off an organisation's rule here, a curator overrides it "
+    "with the scope `!*`. Any other rule is retired in admin, or in its file."
+)
+
 
 def built_in(enable: Sequence[str] = (), disable: Sequence[str] = ()) -> list[Standard]:
     """Those that are on. `disable` wins over `enable`."""
@@ -50,5 +55,5 @@ def _known(written: str) -> str:
     if (wanted := PREFIX + written.strip().lower().removeprefix(PREFIX)) in ids:
         return wanted
     close = get_close_matches(wanted[:100], ids, n=1, cutoff=0.8)
-    hint = f"Did you mean {close[0]}?" if close else f"They are {', '.join(ids)}."
+    hint = f"Did you mean {close[0]}?" if close else _ONLY_BUILT_IN
     raise BadInput(f"There is no built-in rule {written[:100]!r}. {hint}")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agnus.diffs import Tree, decode
 from agnus.errors import BadInput
+from rules.patterns import flaw_of
 from rules.scope import in_scope
 from rules.values import Standard
 from rules.vault.values import Entry, Problem, Reading, Vault
@@ -68,7 +69,12 @@ def assemble(entries: Sequence[Entry], problems: Iterable[Problem] = ()) -> Vaul
         Standard(id=id, version=entry.version, content=entry.content, path=entry.path)
         for id, entry in named.items()
     )
-    return Vault(standards=standards, problems=(*problems, *clashes))
+    flaws = (
+        Problem(path=entry.path, line=entry.line, message=flaw, hides_rules=False)
+        for entry in named.values()
+        if entry.content.pattern and (flaw := flaw_of(entry.content))
+    )
+    return Vault(standards=standards, problems=(*problems, *clashes, *flaws))
 
 
 def settle_ids(entries: Sequence[Entry]) -> tuple[dict[str, Entry], list[Problem]]:

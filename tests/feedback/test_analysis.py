@@ -112,3 +112,11 @@ def test_a_run_that_is_out_of_time_ends_and_says_so(corpus, monkeypatch):
     monkeypatch.setattr(drafter, "BACKTEST_RESERVE_SECONDS", 10_000)
     corpus.correct()
     assert analysis.OUT_OF_TIME in analyse()
+
+
+def test_a_correction_that_calls_for_no_change_is_settled(corpus):
+    correction = corpus.correct()
+    corpus.use_model(drafted("none", explanation="A one-off."))
+    analyse()
+    correction.refresh_from_db()
+    assert (correction.status, correction.note.endswith("A one-off.")) == ("dismissed", True)

@@ -9,6 +9,7 @@ from feedback.models import Proposal
 from rules.values import RuleContent
 from tests.support.corpus import NO_PRINT, analyse, corpus
 from tests.support.model import review
+from tests.support.proposals import pending_proposal
 from tests.support.reviewer import remark
 
 __all__ = ["corpus"]
@@ -109,3 +110,20 @@ def test_a_backtest_that_breaks_says_so_and_stops_no_other(corpus):
         each.refresh_from_db()
     assert (broken.status, sound.status, broken.backtest.method) == ("pending", "pending", "none")
     assert "not a unified diff" in broken.backtest.caveat
+
+
+def test_a_change_is_credited_only_with_what_the_rule_does_not_do_already(corpus):
+    corpus.review({"old.py": "import pprint\n\nprint(1)\npprint.pp(2)\n"})
+    rule = corpus.rule()
+    wider = "any: [{pattern: print($$$A)}, {pattern: pprint.pp($$$A)}]"
+    reworded = pending_proposal(corpus.repository, "Never print.", evidence=0, rule=rule)
+    assert "would have changed no comment" in reworded.backtest.summary
+    widened = pending_proposal(corpus.repository, "Log.", evidence=0, rule=rule, pattern=wider)
+    assert [(place.effect, place.line) for place in widened.backtest.places] == [("added", 4)]
+
+
+def test_new_wording_is_not_sampled_on_reviews_from_before_its_rule(corpus):
+    corpus.review({"old.py": "a = 1\n"})
+    corpus.use_model()
+    proposal = pending_proposal(corpus.repository, rule=corpus.rule(statement="Never print."))
+    assert (proposal.backtest.method, corpus.model.prompts) == ("none", [])

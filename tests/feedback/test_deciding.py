@@ -18,8 +18,6 @@ from feedback.proposals.deciding import (
 from feedback.proposals.drafting import Draft
 from feedback.proposals.ground import Ground
 from feedback.proposals.proposing import Evidence, propose
-from feedback.proposals.upkeep import follow_rule_changes
-from feedback.skipping import Skipped
 from rules.corpus import rules_of
 from rules.editing import change_rule
 from rules.models import Rule
@@ -51,16 +49,15 @@ def test_one_repositorys_evidence_changes_a_shared_rule_for_it_alone(corpus):
     assert (said(corpus.review(PRINTS)), said(corpus.review(PRINTS, other))) == ([], [("open", "")])
     with pytest.raises(Conflict, match="stale"):
         approve_proposal(rival, "maintainer")
-    follow_rule_changes(Skipped())
     assert Proposal.objects.get(pk=rival.pk).status == "stale"
 
 
 def test_a_failed_approval_changes_nothing(corpus, monkeypatch):
     proposal = proposed(corpus.repository)
-    monkeypatch.setattr(deciding, "timezone", None)  # fails once the rule is made
-    with pytest.raises(AttributeError):
+    monkeypatch.setattr(deciding, "create_rule", None)  # fails once the proposal has moved
+    with pytest.raises(TypeError):
         approve_proposal(proposal, "maintainer")
-    assert not Rule.objects.exists()
+    assert Proposal.objects.get().status == "pending"
 
 
 def test_two_curators_at_once_apply_it_once(corpus):
@@ -101,7 +98,7 @@ def test_a_rule_on_trial_is_recorded_and_never_posted(corpus, decide, then):
 def test_approving_a_change_ends_its_trial(corpus):
     proposal = proposed(corpus.repository, corpus.rule(), severity="error")
     approve_proposal(try_in_shadow(proposal, "maintainer"), "maintainer")
-    assert list(Rule.objects.values_list("status", "severity")) == [
+    assert sorted(Rule.objects.values_list("status", "severity")) == [
         ("active", "error"),
         ("retired", "error"),
     ]
@@ -143,7 +140,6 @@ def test_a_file_rule_gives_a_patch_and_waits_for_its_merge(service):
     main.commit({"merged.txt": "yes\n"})
     main.push()
     service.reviewed_pull()
-    follow_rule_changes(Skipped())
     assert (Proposal.objects.get().status, Rule.objects.get().scope) == ("approved", ["src/"])
 
 

@@ -4,7 +4,7 @@ from django.contrib.auth.models import Group, Permission
 from feedback.models import Correction, Proposal
 from feedback.proposals.deciding import dismiss_proposal, revise_proposal
 from feedback.proposals.proposing import Evidence, Quote, add_evidence
-from rules.editing import change_rule
+from rules.editing import change_rule, retire_rule
 from rules.models import Rule, VaultFile
 from rules.vault.writing import rule_file
 from tests.support.proposals import pending_proposal, stored_rule
@@ -30,7 +30,7 @@ def page_of(proposal):
 
 
 def decide(client, proposal, action, **fields):
-    form = {"action": action, "seen": proposal.content.digest(), **fields}
+    form = {"action": action, f"seen-{proposal.pk}": proposal.revision, **fields}
     return client.post(page_of(proposal), form, follow=True)
 
 
@@ -67,7 +67,8 @@ def test_the_queue_puts_the_undecided_first_by_evidence(curator, repository):
 def test_a_bulk_action_goes_on_past_one_that_is_refused(curator, repository, action, status):
     gone = dismiss_proposal(pending_proposal(repository, "Gone.", evidence=2), "author")
     chosen = [gone.pk, pending_proposal(repository).pk]
-    answer = curator.post(QUEUE, {"action": action, "_selected_action": chosen}, follow=True)
+    form = {"action": action, "_selected_action": chosen, f"seen-{chosen[1]}": 1, "reason": "No."}
+    answer = curator.post(QUEUE, form | {"confirmed": "yes"}, follow=True)
     assert "already dismissed by author" in answer.text
     assert Proposal.objects.get(pk=chosen[1]).status == status
 
@@ -122,7 +123,7 @@ def test_nobody_approves_what_another_has_edited_since(curator, repository):
     seen = pending_proposal(repository)
     revise_proposal(seen, "author", seen.content.changed(severity="critical"))
     Proposal.objects.update(status="pending")
-    assert "edited after you opened it" in decide(curator, seen, "approve").text
+    assert "changed since you opened it" in decide(curator, seen, "approve").text
     assert not Rule.objects.exists()
 
 
@@ -183,3 +184,32 @@ def test_backtest_and_trial_link_to_their_reviews(transactional_db, curator, api
     assert proposal.backtest.summary in text
     assert f'{past}/change/">old.py:1</a>' in text
     assert f'{later}/change/">new.py:1</a>' in text
+
+
+def test_dismissing_in_bulk_asks_for_a_reason(curator, repository):
+    proposal = pending_proposal(repository)
+    form = {"action": "dismiss", "_selected_action": [proposal.pk], f"seen-{proposal.pk}": 1}
+    assert "This field is required" in curator.post(QUEUE, form | {"confirmed": "yes"}).text
+    curator.post(QUEUE, form | {"confirmed": "yes", "reason": "We like print."})
+    assert Proposal.objects.get().reason == "We like print."
+
+
+def test_a_page_from_before_a_trial_ended_does_not_start_it_again(curator, repository):
+    seen = pending_proposal(repository)
+    decide(curator, seen, "shadow")
+    retire_rule(Rule.objects.get(), author="author", cause="Noisy")
+    assert "changed since you opened it" in decide(curator, seen, "shadow").text
+    assert Rule.objects.get().status == "retired"
+
+
+def test_new_wording_for_an_unchanged_pattern_is_pointed_out(curator, repository):
+    proposal = pending_proposal(repository, rule=stored_rule(repository, **PRINTS))
+    assert "the pattern does not change" in curator.get(page_of(proposal)).text
+    assert "no effect on what is flagged" in proposal.backtest.caveat
+
+
+def test_any_rule_in_shadow_shows_its_findings(transactional_db, curator, api, repository):
+    rule = stored_rule(repository, status="shadow", **PRINTS)
+    submit(api(), repository, diff_between({}, {"new.py": "print('now')\n"}))
+    run_jobs()
+    assert "1 finding recorded" in curator.get(f"/admin/rules/rule/{rule.pk}/change/").text

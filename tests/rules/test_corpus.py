@@ -18,7 +18,7 @@ def synced(repository, files, sync=True):
 def test_only_an_active_override_replaces_the_shared_rule(store, repository):
     shared = store()
     own = store(repository=repository, overrides=shared)
-    assert [rule.id for rule in rules_of(repository)] == ["log-it-2"]
+    assert list(rules_of(repository)) == [own]
     change_rule(own, own.content.changed(status="shadow"), author="author", cause="")
     assert list(rules_of(repository)) == [shared, own]
 
@@ -30,6 +30,31 @@ def test_file_rules_are_mirrored_through_their_life(store, repository):
     assert synced(repository, {}) == []
     assert Rule.objects.get().status == "retired"
     assert synced(repository, {"a.md": RULE}) == [("a", "4")]
+
+
+def test_a_file_never_takes_over_a_stored_rule(store, repository):
+    rule, guide = store("Log it.", repository=repository), {"AGENTS.md": "- Log it.\n"}
+    rule = change_rule(rule, rule.content.changed(severity="error"), author="author", cause="")
+    assert synced(repository, guide) == synced(repository, {}) == [(rule.id, "2")]
+    assert Rule.objects.values_list("status", "source_path").get(pk=rule.pk) == ("active", "")
+
+
+@pytest.mark.parametrize("sync", [True, False])
+def test_of_two_owners_the_graver_makes_the_check_and_other_checks_both_hold(
+    store, repository, sync
+):
+    rule = store("Log it.", repository=repository)
+    graver = {"a.md": "---\nseverity: error\n---\n- Log it.\n"}
+    assert [id for id, _ in synced(repository, graver, sync)] == ["log-it"]
+    narrower = {"a.md": "---\nscope: [src/]\n---\n- Log it.\n"}
+    assert [id for id, _ in synced(repository, narrower, sync)] == [rule.id, "log-it"]
+
+
+def test_an_override_with_an_empty_scope_turns_a_shared_rule_off(store, repository):
+    own = store(repository=repository, overrides=store())
+    change_rule(own, own.content.changed(scope=["!*"]), author="author", cause="")
+    (standard,) = standards_for(repository, None, sync=False)
+    assert not any(map(standard.content.covers, ["a.py", "src/.b", "c/d/e.go"]))
 
 
 def test_an_unchanged_vault_costs_one_query(repository, django_assert_num_queries):

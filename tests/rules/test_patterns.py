@@ -3,9 +3,10 @@ import pytest
 from agnus.diffs import change_from_diff
 from agnus.errors import BadInput
 from rules.languages import LANGUAGES
-from rules.patterns import Match, check_patterns, matches
+from rules.patterns import Match, check_patterns, flaw_of, matches
 from rules.relevance import for_prompt, prompt_size
 from rules.values import RuleContent, Standard
+from tests.rules.test_vault import vault_of
 from tests.support.repository import change_between
 
 PRINT = {"pattern": "print($$$)", "language": "python"}
@@ -28,6 +29,7 @@ def lines(change, **fields):
         (PRINT | {"pattern": "kind: nope"}, r"Kind `nope` is invalid\.$"),
         (PRINT | {"pattern": "kind: call\nhsa: {kind: string}"}, "unknown field `hsa`"),
         (PRINT | {"pattern": "kind: call\nutils: {a: {has: {matches: a}}}"}, "cannot use"),
+        (PRINT | {"pattern": "$$$"}, r"variable `\$\$\$` is invalid"),
         ({"scope": ["src\\app"]}, "forward slashes"),
         ({"statement": " "}, "statement"),
         ({"rationale": "x" * 5001}, "at most 5000"),
@@ -88,3 +90,34 @@ def test_the_prompt_gets_the_most_relevant_rules_that_fit():
     assert for_prompt(rules, files, room, room) == ([severe, best], [])
     assert for_prompt(rules, files, 0, 0) == ([], [severe])
     assert for_prompt(unfit, files, 10_000, 10_000) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("language", "pattern", "code"),
+    [
+        ("go", "fmt.Println($$$)", 'fmt.Println("a", 1)'),
+        ("go", "time.Sleep($D)", "time.Sleep(time.Second)"),
+        ("go", "any: [{pattern: errors.New($A)}]", 'return errors.New("a")'),
+        ("go", "time.Duration", "var wait time.Duration"),
+        ("c", "malloc($N)", "p = malloc(3)"),
+        ("cpp", "std::exit($A)", "std::exit(1)"),
+        ("css", "color: $A", "color: red;"),
+    ],
+)
+def test_a_pattern_means_what_it_would_within_a_file(language, pattern, code):
+    rule = standard(language=language, pattern=pattern, bad_examples=[code]).content
+    start = {"go": "package a; func f() {", "css": "a {"}.get(language, "int main() {")
+    text = f"{start}\n{code}{';' * (language in ('c', 'cpp'))}\n}}\n"
+    assert (matches(rule, f"a.{language}", text), flaw_of(rule)) == ([Match(2, 2)], None)
+
+
+def test_an_unclosed_bracket_is_a_flaw_unless_it_is_quoted():
+    assert "bracket" in flaw_of(standard(language="go", pattern="fmt.Println($$$").content)
+    assert not flaw_of(standard(language="go", pattern='fmt.Println("(")').content)
+
+
+def test_a_rule_file_whose_pattern_misses_its_example_is_reported_and_loads():
+    keys = "language: python\npattern: print($A)\nbad: ['print(1, 2)']"
+    vault = vault_of({"a.md": f"---\n{keys}\n---\n# Log it\n"})
+    assert "bad example 1" in vault.problems[0].message
+    assert (len(vault.standards), vault.broken_paths) == (1, frozenset())

@@ -12,12 +12,12 @@ from workers.cli.rules import import_
 def test_importing_an_export_changes_nothing_and_rebuilds_all(store, repository, tmp_path):
     store(repository=repository, overrides=store())
     standards_for(repository, vault_of({"a.md": RULE, "page.md": PAGE}), sync=True)
-    before = [(rule.id, rule.overrides_id, rule.content) for rule in Rule.objects.all()]
+    before = [(rule.key, rule.overrides_id, rule.content) for rule in Rule.objects.all()]
     assert export_rules(tmp_path) == 6
     assert import_rules(tmp_path, author="author") == Imported(unchanged=6)
     Rule.objects.all().delete()
     assert import_rules(tmp_path, author="author") == Imported(created=6)
-    assert [(rule.id, rule.overrides_id, rule.content) for rule in Rule.objects.all()] == before
+    assert [(rule.key, rule.overrides_id, rule.content) for rule in Rule.objects.all()] == before
 
 
 def test_an_import_loads_the_rest_before_it_fails(repository, tmp_path, monkeypatch, capsys):

@@ -23,15 +23,19 @@ def check(
     from agnus.config.review import FILE_NAMES
     from agnus.environment import setting
     from agnus.errors import BadInput
+    from rules.library import built_in
 
     if repository or (file and Path(file).name in FILE_NAMES):
         file = file or next((name for name in FILE_NAMES if Path(name).exists()), FILE_NAMES[0])
-        read_yaml(file_text(file, called=file), ReviewSettings, name=file)
+        settings = read_yaml(file_text(file, called=file), ReviewSettings, name=file)
     elif file := file or setting("AGNUS_CONFIG"):
-        for warning in load_operator_config(file).warnings:
+        operators = load_operator_config(file)
+        settings = operators.defaults
+        for warning in operators.warnings:
             print(f"warning: {warning}")
     else:
         raise BadInput("Name a file to check, or set AGNUS_CONFIG.")
+    built_in(settings.rules.enable, settings.rules.disable)  # refuses any other name
     print(f"{file} is valid.")
 
 

@@ -28,6 +28,9 @@ def fix(
         int, typer.Option(min=1, max=DAY_SECONDS, help="Seconds for each run of the coder.")
     ] = 900,
     output: FormatOption = Format.TEXT,
+    repository: Annotated[
+        str | None, typer.Option(help="With AGNUS_URL: owner/name. Default: from origin.")
+    ] = None,
     open_pr: Annotated[
         bool, typer.Option("--open-pr", help="Then push the branch and open a pull request.")
     ] = False,
@@ -47,9 +50,14 @@ def fix(
         raise BadInput("--coder is empty. Give the command that runs your coding agent.")
     if not (worktree := Worktree.find(Path.cwd())):
         raise BadInput("This folder is not in a git repository.")
+    name, stored = repository or worktree.name, []
+    if setting("AGNUS_URL"):
+        from workers.fixing.stored_rules import stored_rules
+
+        stored = stored_rules(name)
     # The base is settled once: a coder that commits may move the branch that `base` names.
     loop = LocalLoop(
-        worktree, worktree.base(base), Coder(command=coder, timeout=timeout), max_rounds
+        worktree, worktree.base(base), Coder(command=coder, timeout=timeout), max_rounds, stored
     )
     if open_pr:
         from workers.fixing.pull_request import check_ready, open_pull_request
@@ -67,4 +75,4 @@ def fix(
     if setting("AGNUS_URL"):
         from workers.fixing.corrections import send_corrections
 
-        send_corrections(worktree.name, loop.rounds)
+        send_corrections(name, loop.rounds)

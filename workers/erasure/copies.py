@@ -6,7 +6,7 @@ from django.db.models import F, Q, QuerySet
 
 from agnus.models import KeptReply, ModelCall
 from feedback.models import Correction, Judgement, Proposal, Signal
-from feedback.proposals.proposing import recount
+from feedback.proposals.states import settle_corrections
 from reviews.models import PullRequest, ReviewThread
 from workers.erasure.person import Person
 from workers.erasure.tally import Tally
@@ -34,7 +34,7 @@ def _erase_quotes(person: Person, tally: Tally) -> None:
     for proposal in Proposal.objects.exclude(quotes=[]).select_for_update().iterator(100):
         if (kept := [each for each in proposal.quotes if not is_theirs(each)]) != proposal.quotes:
             tally.change(proposal, quotes=kept)
-            recount(proposal)
+            settle_corrections(proposal)
             proposal.save(update_fields=["evidence_count"])
 
 

@@ -1,5 +1,6 @@
 """Review the working tree, run the coder, and review again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agnus.diffs import Diff
@@ -12,14 +13,22 @@ from reviews.loop.report import round_report
 from reviews.pipeline.request import History
 from reviews.pipeline.result import Result
 from reviews.pipeline.review import review_change
+from rules.values import Standard
 from workers.fixing.coder import Coder, how_it_ended
 from workers.fixing.output import how_to_restore, round_line, say
 
 
 class LocalLoop:
-    def __init__(self, worktree: Worktree, base_sha: str, coder: Coder, max_rounds: int) -> None:
+    def __init__(
+        self,
+        worktree: Worktree,
+        base_sha: str,
+        coder: Coder,
+        max_rounds: int,
+        stored_rules: Sequence[Standard] = (),
+    ) -> None:
         self._worktree, self._base_sha, self._coder = worktree, base_sha, coder
-        self._history = History()
+        self._stored_rules, self._history = stored_rules, History()
         self.state = LoopState(max_rounds=max_rounds)
         self.rounds: list[tuple[Result, Diff]] = []  # each diff has its secrets masked
         self.saved: str | None = None  # the ref that holds the files as they were
@@ -45,7 +54,7 @@ class LocalLoop:
 
     def _review(self) -> None:
         with worktree_change(self._worktree, self._base_sha) as local:
-            request = local_request(local)
+            request = local_request(local, stored=self._stored_rules)
             request = replace(
                 request, history=self._history, converging=bool(self.rounds), for_agent=True
             )

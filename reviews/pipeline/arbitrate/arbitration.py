@@ -54,6 +54,7 @@ class Arbitration:
         findings, history = self._within_rules(self._anchored(found)), self._history
         known = [*findings, *history.open, *history.resolved, *history.held_back]
         likeness = self._recall.likeness(findings, known)
+        earlier = [self._rulebook.inherited(old) for old in earlier]
         carried = Carried(history, earlier, self._listings, likeness, self._is_unsure)
         new = self._sifted(self._threshold.scored(findings), Merger(likeness), carried)
         for finding in carried.held_back:

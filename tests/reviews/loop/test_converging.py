@@ -1,5 +1,6 @@
 import pytest
 
+from reviews.loop.controller import LoopState, advance
 from tests.support.reviewer import remark
 
 CODE = "def mean(xs):\n    total = sum(xs)\n    count = len(xs)\n    return total / count\n"
@@ -104,3 +105,21 @@ def test_of_two_equal_lines_one_is_fixed_and_one_silenced(reviewer):
 def test_the_digest_follows_the_content_without_a_model(reviewer):
     first, second, third = (checked(reviewer, code).digest for code in (CODE, FIXED, CODE))
     assert first == third != second
+
+
+@pytest.mark.parametrize(
+    ("base", "fix", "outcome"),
+    [
+        ({}, {}, "escalated"),
+        ({}, {"pay.py": ""}, "escalated"),
+        ({"pay.py": "x = 1\n"}, {"pay.py": None}, "escalated"),
+        ({"pay.py": "x = 1\n"}, {}, "passed"),
+        ({}, {"shop/pay.py": "x = 2\n"}, "passed"),
+    ],
+    ids=["new file deleted", "emptied", "old file deleted", "edit undone", "moved and fixed"],
+)
+def test_a_person_is_told_when_the_file_of_a_blocker_goes(reviewer, base, fix, outcome):
+    reviewer.base, state = base, LoopState()
+    for files in ({"pay.py": "x = missing\n"}, fix):
+        state = advance(state, reviewer.review({"b.py": "b = 1\n", **files}, with_model=False))
+    assert (state.outcome, "pay.py" in state.reason) == (outcome, outcome == "escalated")

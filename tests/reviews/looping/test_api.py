@@ -164,9 +164,9 @@ def test_leaving_out_a_rule_file_is_no_way_to_pass(start):
     [
         (diff_between({}, {"a.min.js": "print(missing);" * 99}), "escalated"),
         (diff_between({}, {"a.py": "print(1)\n", "b.min.js": "f();" * 999}), "passed"),
-        (diff_between({}, {"b.py": "print(1)\n"}), "passed"),
+        (diff_between({}, {"b/a.py": "print(1)\n"}), "passed"),
     ],
-    ids=["minified", "fixed beside a new library", "replaced"],
+    ids=["minified", "fixed beside a new library", "moved"],
 )
 def test_a_blocker_that_is_put_out_of_sight_is_not_fixed(start, fix, status):
     library = {"old.min.js": "g();" * 999}
