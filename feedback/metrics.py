@@ -90,7 +90,7 @@ class _Sums:
     def add_rows(self, chosen: Q, since: datetime, day: date) -> None:
         """These conditions are those of the triggers that keep the counts."""
         period = (since, datetime.combine(day, time.max, UTC))
-        judged = Judgement.objects.filter(chosen, judged_at__range=period)
+        judged = Judgement.objects.filter(chosen, judged_at__range=period).exclude(outcome="")
         for pk, outcome, confidence, n in _counts(judged, "repository", "outcome", "confidence"):
             self.by_tenth[_tenth(confidence)][outcome] += n
             self.by_repository[pk][outcome] += n

@@ -8,11 +8,17 @@ from django.http import HttpRequest, HttpResponse
 from unfold.decorators import display
 
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
-from agnus.models import Repository
+from agnus.models import Mode, Repository
 from reviews.looping import admin as _loops  # noqa: F401  (registers its page)
 from reviews.models import Review, StoredFinding
 
-_COLOURS = {"pass": "success", "fail": "danger", "failed": "danger", "incomplete": "warning"}
+_COLOURS = {
+    "pass": "success",
+    "fail": "danger",
+    "failed": "danger",
+    "incomplete": "warning",
+    "advisory": "warning",
+}
 
 
 class DurationFilter(admin.SimpleListFilter):
@@ -44,9 +50,12 @@ class DurationFilter(admin.SimpleListFilter):
 class ReviewAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "outcome", "short_summary", "took", "cost", "created_at"]
     list_filter = ["status", "verdict", "dry_run", DurationFilter, "repository"]
-    list_select_related = ["repository", "pull__repository"]
+    list_select_related = ["repository__organisation", "pull__repository"]
     search_fields = ["=repository__name", "^head_sha"]
     search_help_text = "owner/name, or the start of a commit"
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # later pushes build on it, even after a pull request is reopened
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
         return Review.objects.defer(*Review.BULKY_FIELDS)
@@ -62,11 +71,18 @@ class ReviewAdmin(ReadOnlyAdmin):
 
     @display(label=_COLOURS)
     def outcome(self, review: Review) -> str:
-        return review.verdict if review.status == "done" else review.status
+        if review.status != "done":
+            return review.status
+        enforced = not review.pull or review.repository.effective_mode is Mode.BLOCKING
+        return review.verdict if enforced or review.verdict != "fail" else "advisory"
 
     @display(description="summary")
     def short_summary(self, review: Review) -> str:
-        return review.summary[:100]
+        return self._summary(review)[:100]
+
+    def _summary(self, review: Review) -> str:
+        blocks = self.outcome(review) != "advisory"
+        return review.summary if blocks else review.summary.replace("blocking", "serious")
 
     def took(self, review: Review) -> str | None:
         end = review.finished_at
@@ -75,8 +91,19 @@ class ReviewAdmin(ReadOnlyAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         review = self.opened(request, object_id)
         result = review.result if review.recorded else None
-        outcome = self.outcome(review)
-        return self.page(request, review, title=str(review), outcome=outcome, result=result)
+        ids = [each.id for each in result.findings] if result else []
+        dismissed = StoredFinding.objects.filter(pk__in=ids).exclude(dismissed_by="")
+        who = dict(dismissed.values_list("pk", "dismissed_by"))
+        return self.page(
+            request,
+            review,
+            title=str(review),
+            outcome=self.outcome(review),
+            summary=self._summary(review),
+            result=result,
+            findings=[(each, who.get(each.id)) for each in result.findings] if result else [],
+            override=review.pull and review.pull.overrides.filter(head_sha=review.head_sha).first(),
+        )
 
 
 @admin.register(StoredFinding)
@@ -87,6 +114,9 @@ class FindingAdmin(ReadOnlyAdmin):
     ordering = ["-created_at"]
     # Any other order would sort the whole table. The filters serve those columns.
     sortable_by = ["created_at"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # it would be posted again, and its dismissal forgotten
 
     def remark(self, row: StoredFinding) -> str:
         return row.description[:100]

@@ -8,6 +8,7 @@ from agnus.config.review import FILE_NAMES
 from agnus.diffs import Diff, format_diff
 from agnus.diffs.text import storable
 from agnus.errors import TooLarge
+from reviews.analysers.python_settings import settings_paths
 from reviews.history.gathering import visible
 from reviews.history.guides import guides_for
 from reviews.local import LocalChange, review_locally
@@ -39,6 +40,7 @@ def split_for_service(local: LocalChange) -> tuple[dict[str, object], LocalChang
     folders = {folder for file in change.diff.files for folder in PurePosixPath(file.path).parents}
     wanted = {*FILE_NAMES, *vault.broken_paths, *(standard.path for standard in vault.standards)}
     wanted |= {str(folder / ".gitattributes") for folder in folders}
+    wanted |= {".flowconfig", *settings_paths(file.path for file in selection.files)}
     files = {path: local.base.read(path) for path in sorted(wanted)}
     files |= {each.path: each.text for each in guides_for(selection.files, change.before, settings)}
     reviewed = (*selection.files, *selection.structural)

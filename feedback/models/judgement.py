@@ -23,7 +23,9 @@ class Judgement(models.Model):
     confidence = models.FloatField(null=True, blank=True)
     rule_id = models.TextField(blank=True, help_text="Only of a curated rule.")
 
-    outcome = models.CharField(max_length=16, choices=Outcome, help_text="As metrics count it.")
+    outcome = models.CharField(
+        max_length=16, choices=Outcome, blank=True, help_text="As metrics count it."
+    )
     lesson = models.CharField(
         max_length=16, choices=Outcome, blank=True, help_text="From the signals that may teach."
     )

@@ -1,18 +1,24 @@
 """`/api/feedback`: the page behind "Was this helpful?"."""
 
+import time
+
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from feedback.models import Signal
 from feedback.reasons import REASONS
-from feedback.signals.recording import record_signal
+from feedback.signals.recording import record_signal, strike, strongest_first
 from feedback.signals.tokens import is_genuine
 from reviews.models import StoredFinding
 
+# A mail scanner opens both links within this many seconds. A person who does gets a button.
+SCANNER_SECONDS = 10
 _PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
 _POLICY = "default-src 'none'; style-src 'self'; font-src 'self'; form-action 'self'"
 
@@ -31,11 +37,18 @@ def vote_link(request: HttpRequest) -> HttpResponse:
         finding = StoredFinding.objects.select_related("repository").get(pk=finding_id)
     except (StoredFinding.DoesNotExist, ValidationError):
         return _page(request, 404, problem="this comment is no longer stored")
-    if request.method != "POST" and (_is_automatic(request) or _needs_confirming(finding)):
-        return _page(request, 200, signal=value, confirm=True)
-    reason = _vote(finding, value, reason)
-    offered = REASONS if value == Signal.Value.REJECTED and not reason else ()
-    return _page(request, 200, signal=value, reason=reason, reasons=offered)
+    link = "?" + urlencode({"id": finding_id, "signal": value, "token": token})
+    about = {"finding": finding, "link": link}
+    if request.method == "POST":
+        _vote(finding, value, reason)
+    elif "voted" in request.GET:
+        return _page(request, 200, **about, **_standing(finding, value, request.GET["voted"]))
+    elif _is_automatic(request) or _needs_confirming(finding) or not _click(finding, value):
+        return _page(request, 200, **about, signal=value, confirm=True)
+    response = _page(request, 200, **about, **_standing(finding, value, reason))
+    # The tab moves on to an address that only shows the vote, so that a reload casts none.
+    response["Refresh"] = f"0; url={link}&{urlencode({'voted': reason})}"
+    return response
 
 
 def _is_automatic(request: HttpRequest) -> bool:
@@ -47,12 +60,32 @@ def _needs_confirming(finding: StoredFinding) -> bool:
     return not finding.repository.private if chosen is None else chosen
 
 
-def _vote(finding: StoredFinding, value: str, reason: str) -> str:
-    """Returns the reason that now stands. A reload adds no signal."""
-    last = finding.signals.filter(source=Signal.Source.LINK).order_by("pk").last()
+@transaction.atomic
+def _click(finding: StoredFinding, value: str) -> bool:
+    """Votes, unless the other link has just been opened too. Then neither counts."""
+    row = StoredFinding.objects.filter(pk=finding.pk)
+    # Locked, since a scanner may open both at once.
+    opened = row.select_for_update().values_list("links_opened", flat=True).get()
+    now = time.time()
+    recent = {link: last for link, last in opened.items() if now - last["at"] < SCANNER_SECONDS}
+    made = [pk for last in recent.values() for pk in last["signals"]]
+    if scanned := bool(recent.keys() - {value}):
+        for signal in finding.signals.filter(pk__in=made):
+            strike(signal)
+    elif new := _vote(finding, value, ""):
+        made.append(new.pk)
+    row.update(links_opened=recent | {value: {"at": now, "signals": made}})
+    return not scanned
+
+
+@transaction.atomic
+def _vote(finding: StoredFinding, value: str, reason: str) -> Signal | None:
+    """The same vote again adds no signal."""
+    StoredFinding.objects.select_for_update().get(pk=finding.pk)  # a double click
+    last = _last_vote(finding)
     if last and last.signal == value and reason in ("", last.reason):
-        return last.reason
-    record_signal(
+        return None
+    return record_signal(
         finding,
         value,
         source=Signal.Source.LINK,
@@ -61,7 +94,25 @@ def _vote(finding: StoredFinding, value: str, reason: str) -> str:
         # On a public repository, anyone at all can follow the link.
         teaches=finding.repository.private,
     )
-    return reason
+
+
+def _last_vote(finding: StoredFinding) -> Signal | None:
+    return finding.signals.filter(source=Signal.Source.LINK).order_by("pk").last()
+
+
+def _standing(finding: StoredFinding, value: str, own_reason: str) -> dict[str, object]:
+    if not (last := _last_vote(finding)):
+        return {"signal": value, "confirm": True}
+    strongest = strongest_first(finding.signals.all())[0]
+    outranked = strongest.authority > last.authority and strongest.signal != last.signal
+    return {
+        "signal": last.signal,
+        "changed": last.signal != value,
+        "outranked_by": strongest if outranked else None,
+        # Another person's reason is not this one's to see.
+        "reason": last.reason if last.reason == own_reason else "",
+        "reasons": REASONS if value == last.signal == Signal.Value.REJECTED else (),
+    }
 
 
 def _page(request: HttpRequest, status: int, **context: object) -> HttpResponse:

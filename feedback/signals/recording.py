@@ -57,6 +57,14 @@ def set_withdrawn(signal: Signal, withdrawn: bool) -> None:
     _judge(finding, signal)
 
 
+@transaction.atomic
+def strike(signal: Signal) -> None:
+    """For one that no person gave."""
+    finding = _locked(signal.finding)
+    signal.delete()
+    _judge(finding, signal)
+
+
 def strongest_first(signals: QuerySet[Signal]) -> QuerySet[Signal]:
     """Of those that stand. The first one counts."""
     return signals.filter(withdrawn=False).order_by("-authority", "-given_at", "-pk")
@@ -89,7 +97,9 @@ def _judge(finding: StoredFinding, changed: Signal) -> None:
             # In this transaction, so that no review sees an example that has been withdrawn.
             forget_vectors(finding.pk)
             queue_embedding(finding.pk)
-        judgement.outcome, judgement.judged_at = _outcome(strongest), strongest.given_at
+        # A dry run posted nothing, so no figure counts it.
+        judgement.outcome = "" if finding.review.dry_run else _outcome(strongest)
+        judgement.judged_at = strongest.given_at
         judgement.reason = teacher.reason if teacher else ""
         if changed == teacher:
             judgement.freshness = 1

@@ -71,6 +71,8 @@ class StoredFinding(models.Model):
     comment_id = models.BigIntegerField(null=True, blank=True)
     # The standing that its comment on the forge shows.
     comment_shows = models.CharField(max_length=300, default=State.OPEN.value)
+    # For each of its two vote links: when it was last opened, and the signal that this made.
+    links_opened = models.JSONField(default=dict, db_default={}, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -40,5 +40,13 @@ class PullRequest(models.Model):
         return self.reviews.filter(dry_run=False).exclude(status=Status.SUPERSEDED)
 
     @property
+    def page_url(self) -> str:
+        """On the forge. Empty once the connection is gone."""
+        if not self.repository.connection:
+            return ""
+        with self.repository.connection.open() as forge:
+            return forge.pull_url(self.repository.name, self.number)
+
+    @property
     def lock_name(self) -> str:
         return f"pull:{self.pk}"

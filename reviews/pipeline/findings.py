@@ -47,7 +47,7 @@ class Finding:
 
     @property
     def blocks(self) -> bool:
-        return self.severity.blocks and not self.dismissed_by and self.posting_probability == 1
+        return self.severity.blocks and not self.dismissed_by
 
     @property
     def protected(self) -> bool:

@@ -124,10 +124,10 @@ class Publisher:
         ours = self._ours(self.forge.review_comments(self._repository, self.pull.number))
         for row in rows:
             if found := ours.pop(str(row.pk), None):
-                row.comment, row.comment_id = Comment.POSTED, found.id
+                row.comment, row.comment_id, row.shown = Comment.POSTED, found.id, True
             elif row.comment == Comment.ATTEMPTED:
                 row.comment = Comment.DUE
-        StoredFinding.objects.bulk_update(rows, ["comment", "comment_id"], batch_size=500)
+        StoredFinding.objects.bulk_update(rows, ["comment", "comment_id", "shown"], batch_size=500)
         return {comment.body.rstrip().rpartition("\n")[2] for comment in ours.values()}
 
     def _line_url(self, path: str, line: int) -> str:
@@ -223,4 +223,6 @@ def _place_tag(row: StoredFinding) -> str:
 def _mark(rows: Sequence[StoredFinding], comment: str) -> None:
     for row in rows:
         row.comment = comment
-    StoredFinding.objects.filter(pk__in=[row.pk for row in rows]).update(comment=comment)
+    # At once, since the rest of the review may still fail.
+    seen = {"shown": True} if comment == Comment.POSTED else {}
+    StoredFinding.objects.filter(pk__in=[row.pk for row in rows]).update(comment=comment, **seen)

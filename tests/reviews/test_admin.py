@@ -1,6 +1,10 @@
 import pytest
 
+from agnus.models import Repository
+from reviews.models import StoredFinding
 from tests.support.browser import sign_in
+from tests.support.learning import vote
+from tests.support.pull import finding
 from tests.support.repository import diff_between
 from tests.support.submissions import run_jobs, submit
 
@@ -12,9 +16,9 @@ PATH = "<i id=injected>.py"
 def review(api, repository, model, monkeypatch, transactional_db):
     for name, value in model.env.items():
         monkeypatch.setenv(name, value)
-    finding = {"file": PATH, "line": 1, "severity": "warning", "category": "logic"}
-    sure = finding | {"description": f"Shows {MARKUP}.", "suggestion": MARKUP, "confidence": 0.9}
-    unsure = finding | {"line": 2, "description": "The name is vague.", "confidence": 0.5}
+    at = {"file": PATH, "line": 1, "severity": "warning", "category": "logic"}
+    sure = at | {"description": f"Shows {MARKUP}.", "suggestion": MARKUP, "confidence": 0.9}
+    unsure = at | {"line": 2, "description": "The name is vague.", "confidence": 0.5}
     model.reply([sure, unsure], summary=MARKUP)
     diff = diff_between({}, {PATH: f'title = "{MARKUP}"\nx = 1\n\n\nprint(y)\n', "uv.lock": "a\n"})
     review = submit(api(), repository, diff)
@@ -44,3 +48,33 @@ def test_a_queued_review_says_that_it_waits(admin_client, api, repository):
 
 def test_an_unknown_review_is_not_found(admin_client):
     assert admin_client.get("/admin/reviews/review/nothing/change/").status_code == 404
+
+
+def test_a_review_page_tells_of_dismissals_and_of_advice(admin_client, service, model):
+    model.reply([finding()])
+    service.reviewed_pull()
+    url = f"/admin/reviews/review/{service.reviews[0].pk}/change/"
+    page = admin_client.get(url).text
+    assert 'agnus-tag fail"' in page
+    assert '/pull/1">' in page
+
+    Repository.objects.update(mode="advisory")
+    for page in (admin_client.get(url).text, admin_client.get("/admin/reviews/review/").text):
+        assert ("advisory" in page, "1 blocking" in page) == (True, False)
+
+    vote(StoredFinding.objects.get(), "rejected")
+    page = admin_client.get(url).text
+    assert ("dismissed by maintainer" in page, 'agnus-tag error"' in page) == (True, False)
+
+
+def test_the_action_bar_covers_no_checkbox(live_server, page, admin_user, repository):
+    for number in range(30):
+        repository.organisation.repositories.create(name=f"team/{number}")
+    sign_in(page, live_server.url)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(f"{live_server}/admin/agnus/repository/")
+    boxes = page.locator("[name=_selected_action]")
+    boxes.first.check()
+    page.mouse.wheel(0, 5000)
+    boxes.last.check(timeout=3000)
+    assert page.locator("[name=_selected_action]:checked").count() == 2

@@ -179,3 +179,11 @@ def test_waiting_for_a_lock_uses_up_no_counter(service, monkeypatch):
     job = Job.objects.get(name="review")
     assert (job.state, job.postponements, job.failures) == ("queued", 0, 0)
     assert "Another job holds" in service.reviews[0].summary
+
+
+def test_comments_count_though_their_review_fails_later(service, github, model):
+    model.reply([finding()])
+    pull = service.open_pull()
+    github.faults.fail("POST", r"/issues/\d+/comments", times=99)
+    service.work()
+    assert (pull.state(), service.reviews[0].findings.get().shown) == ("pending", True)

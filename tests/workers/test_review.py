@@ -86,7 +86,8 @@ def test_a_crash_is_not_taken_for_a_verdict(review, tmp_path):
     assert (done.returncode, "a broken install" in done.stderr) == (3, True)
 
 
-def test_a_reader_that_stops_early_leaves_the_verdict(review):
+def test_a_reader_that_stops_early_leaves_the_verdict(review, checkout):
+    checkout.write({"app.py": CLEAN + "RATE = 1\n"})
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "w") as pipe:

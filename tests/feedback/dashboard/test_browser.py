@@ -26,12 +26,13 @@ def test_filtering_and_reaching_the_rows_by_keyboard(page, live_server, admin_us
 def test_charts_fit_a_phone_and_follow_the_theme(page, live_server, admin_user):
     history(findings=600)
     sign_in(page, live_server.url)
-    page.set_viewport_size({"width": 390, "height": 844})
+    page.set_viewport_size({"width": 360, "height": 844})
     page.goto(f"{live_server.url}/dashboard/")
     for name, charts in {"Corpus health": 2, "Calibration": 4, "Feedback": 4}.items():
         page.get_by_label("Dashboard sections").get_by_text(name).click()
         page.wait_for_function(f"document.title.startsWith('{name}') && {DRAWN} === {charts}")
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.get_by_role("combobox", name="Period").bounding_box()["width"] > 110
     light = page.evaluate(COLOUR)
     page.evaluate("document.documentElement.classList.add('dark')")
     assert page.evaluate(COLOUR) != light
