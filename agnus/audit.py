@@ -39,6 +39,15 @@ def record(
     record_all(kind, [Entry(repository_id=number, subject=subject, details=details)], actor=actor)
 
 
+def record_under(
+    repositories: Iterable[int], kind: str, *, actor: str, subject: str, **details: object
+) -> None:
+    """An event under each repository that it concerns, or one under none."""
+    numbers: Sequence[int | None] = sorted(repositories) or [None]
+    entries = [Entry(repository_id=each, subject=subject, details=details) for each in numbers]
+    record_all(kind, entries, actor=actor)
+
+
 @transaction.atomic(savepoint=False)
 def record_all(kind: str, entries: Sequence[Entry], *, actor: str) -> None:
     # A race may store an actor twice. That is harmless, and no writer ever waits for another.

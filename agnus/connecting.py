@@ -1,20 +1,33 @@
-"""Registering repositories, from a forge or without one."""
+"""Making and removing connections, and registering a repository that has none."""
 
 import re
 import secrets
+from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 
 from agnus import audit
-from agnus.errors import BadInput, Conflict, TryLater
-from agnus.forges.protocol import ForgeRefused
+from agnus.errors import BadInput, Conflict, RateLimited, TryLater
+from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
+from agnus.forges.replies import Forbidden, Unauthorised
 from agnus.forges.values import ForgeKind, RemoteRepository
-from agnus.models import Connection, ErasedRepository, Organisation, Repository
+from agnus.identity import by_id, erased, lock_owner, register_remote
+from agnus.models import AuditEvent, Connection, Organisation, Repository
 
 _TARGET = re.compile(r"[A-Za-z0-9_.-]{1,100}(/[A-Za-z0-9_.-]{1,100})?")
+_CREDENTIALS = ("kind", "token", "app_id", "private_key", "webhook_secret", "account")
+# Of an owner's repositories, some may be archived or closed to our account.
+REPOSITORIES_TRIED = 5
+_ADVICE = {
+    Unauthorised: "The forge does not accept the token or key: it is wrong, expired or revoked.",
+    Forbidden: "The token, or its account, lacks a permission that Agnus needs.",
+    NotOnForge: "Check the address, the choice of forge, and that the account may administer it.",
+    RateLimited: "The account has reached the forge's rate limit. Try again later.",
+    TryLater: "The forge is down, or cannot be reached at this address.",
+}
 
 
 def connect(
@@ -28,69 +41,60 @@ def connect(
     base_url: str = "",
     mode: str = "",
     actor: str = audit.COMMAND_LINE,
+    seen: int | None = None,
 ) -> Connection:
-    """Register the repository or owner at `url`, and install the webhook. Safe to repeat."""
+    """Register the repository or owner at `url`, and install the webhook. Safe to repeat.
+
+    `seen` is the last audit event when a form was opened. What changed since is not replaced.
+    """
     base_url, target = _split(url, base_url)
-    existing = Connection.objects.filter(base_url=base_url, target__iexact=target).first()
-    connection = existing or Connection(base_url=base_url, target=target)
-    connection.kind, connection.token = kind, token.strip()
-    connection.app_id, connection.private_key = app_id.strip(), private_key
-    connection.webhook_secret = webhook_secret or connection.webhook_secret
-    _check_credentials(connection)
-    connection.webhook_secret = connection.webhook_secret or secrets.token_hex(32)
-    try:
-        with connection.open() as forge, transaction.atomic():
-            connection.account = forge.account()
-            found = [forge.repository(target)] if "/" in target else forge.repositories(target)
-            connection.save()
-            for remote in found:
-                if "/" in target:  # asked for by name, it comes back
-                    _erased(connection, remote).delete()
-                if not _erased(connection, remote).exists():
-                    register_remote(connection, remote)
-            change = "connection_changed" if existing else "connection_created"
-            record_connection(change, connection, actor=actor)
-            if mode:
-                _set_mode(connection, mode, actor)
-            hook_url = f"{settings.AGNUS_BASE_URL}/api/webhooks/{kind}"
-            forge.install_webhook(target, hook_url, connection.webhook_secret)
-    except (ForgeRefused, TryLater) as error:
-        raise BadInput(f"Could not connect {connection}: {error}") from error
+    with transaction.atomic():
+        lock_owner(target)
+        existing = Connection.objects.filter(base_url=base_url, target__iexact=target).first()
+        connection = existing or Connection(base_url=base_url, target=target)
+        before = [getattr(connection, name) for name in _CREDENTIALS]
+        connection.kind, connection.token = kind, token.strip()
+        connection.app_id, connection.private_key = app_id.strip(), private_key
+        connection.webhook_secret = webhook_secret or connection.webhook_secret
+        _check_credentials(connection)
+        connection.webhook_secret = connection.webhook_secret or secrets.token_hex(32)
+        try:
+            with connection.open() as forge:
+                connection.account = forge.account()
+                changed = before != [getattr(connection, name) for name in _CREDENTIALS]
+                if changed and seen is not None:
+                    _refuse_if_changed(connection, seen)
+                found = [forge.repository(target)] if "/" in target else forge.repositories(target)
+                _check_rights(connection, forge, found)
+                connection.save()
+                had = set(connection.repositories.all())
+                repositories = _register(connection, found, actor)
+                concerned = [each for each in repositories if changed or each not in had]
+                if changed or concerned:
+                    change = "connection_changed" if existing else "connection_created"
+                    _record(change, connection, concerned, actor)
+                if mode:
+                    _set_mode(connection, repositories, mode, actor)
+                # Last, so that a refusal leaves nothing on the forge.
+                forge.install_webhook(target, _hook_url(connection), connection.webhook_secret)
+        except (ForgeRefused, TryLater) as error:
+            raise BadInput(f"Could not connect {connection}. {_explained(error)}") from error
     return connection
 
 
-def record_connection(kind: str, connection: Connection, *, actor: str) -> None:
-    subject = f"{connection} as {connection.account}"
-    audit.record(kind, actor=actor, subject=subject, connection=connection.pk)
-
-
-def register_remote(connection: Connection, remote: RemoteRepository) -> Repository:
-    """Create or update our record of a forge's repository, following a rename."""
-    if _erased(connection, remote).exists():
-        raise Conflict(f"{remote.name} was erased. To bring it back, connect it by its address.")
-    on_forge = Repository.objects.filter(connection__base_url=connection.base_url)
-    named = Repository.objects.filter(name__iexact=remote.name).first()
-    repository = on_forge.filter(forge_id=remote.forge_id).first() or named
-    if named and named != repository:
-        raise BadInput(f"Agnus has another repository named {remote.name}. Delete it in admin.")
-    if named and named.connection and named.connection.base_url != connection.base_url:
-        raise BadInput(f"{remote.name} is already connected on {named.connection.base_url}.")
-    repository = repository or create_repository(remote.name)[0]
-    repository.name, repository.forge_id = remote.name, remote.forge_id
-    repository.private, repository.connection = remote.private, connection
-    repository.default_branch = remote.default_branch or repository.default_branch
-    repository.organisation = Organisation.owning(remote.name)
-    repository.save(
-        update_fields=[
-            "name",
-            "forge_id",
-            "private",
-            "default_branch",
-            "connection",
-            "organisation",
-        ]
-    )
-    return repository
+def disconnect(connection: Connection, *, actor: str) -> str:
+    """Deletes it, even if the forge is gone. Returns a warning if its webhook may have stayed."""
+    warning = ""
+    try:
+        with connection.open() as forge:
+            for target in _hooked(connection, forge):
+                forge.remove_webhook(target, _hook_url(connection))
+    except (ForgeRefused, TryLater) as error:
+        warning = f"Remove the webhook of {connection} yourself. {_explained(error)}"
+    with transaction.atomic():
+        _record("connection_deleted", connection, list(connection.repositories.all()), actor)
+        connection.delete()
+    return warning
 
 
 def create_repository(name: str) -> tuple[Repository, bool]:
@@ -99,13 +103,69 @@ def create_repository(name: str) -> tuple[Repository, bool]:
     )
 
 
-def _erased(connection: Connection, remote: RemoteRepository) -> QuerySet[ErasedRepository]:
-    return ErasedRepository.objects.filter(base_url=connection.base_url, forge_id=remote.forge_id)
+def _hooked(connection: Connection, forge: Forge) -> set[str]:
+    """Where its hooks are. After a rename, its address may lead to another connection's."""
+    if "/" not in connection.target:
+        return {connection.target}
+    names = set(connection.repositories.values_list("name", flat=True))
+    if not names:  # its owner's connection may have taken the repository over
+        with suppress(NotOnForge):
+            remote = forge.repository(connection.target)
+            known = by_id(connection, remote)
+            if not (known and known.connection and "/" in known.connection.target):
+                names.add(remote.name)
+    return names
 
 
-def _set_mode(connection: Connection, mode: str, actor: str) -> None:
+def _hook_url(connection: Connection) -> str:
+    return f"{settings.AGNUS_BASE_URL}/api/webhooks/{connection.kind}"
+
+
+def _explained(error: Exception) -> str:
+    return f"{_ADVICE.get(type(error), '')} {error}".strip()
+
+
+def _refuse_if_changed(connection: Connection, seen: int) -> None:
+    newer = AuditEvent.with_names().filter(pk__gt=seen, kind__startswith="connection_")
+    if newer.filter(subject__istartswith=f"{connection} as ").exists():  # type: ignore[misc]
+        raise Conflict(
+            f"The connection to {connection} was changed or deleted after this form was opened."
+            " To replace what is there now, send the form again."
+        )
+
+
+def _check_rights(connection: Connection, forge: Forge, found: Sequence[RemoteRepository]) -> None:
+    lacks = ""
+    for remote in sorted(found, key=lambda each: -each.forge_id)[:REPOSITORIES_TRIED]:
+        if not (missing := forge.missing_rights(remote.name)):
+            return
+        lacks = lacks or f"In {remote.name}, {connection.account} may not {', or '.join(missing)}."
+    if lacks:
+        raise ForgeRefused(lacks)
+
+
+def _register(
+    connection: Connection, found: Sequence[RemoteRepository], actor: str
+) -> list[Repository]:
+    if "/" in connection.target:  # asked for by name, it comes back
+        erased(connection, found[0]).delete()
+    return [
+        register_remote(connection, remote, actor=actor)
+        for remote in found
+        if not erased(connection, remote).exists()
+    ]
+
+
+def _record(kind: str, connection: Connection, under: Sequence[Repository], actor: str) -> None:
+    subject, numbers = f"{connection} as {connection.account}", [each.pk for each in under]
+    audit.record_under(numbers, kind, actor=actor, subject=subject, connection=connection.pk)
+
+
+def _set_mode(
+    connection: Connection, repositories: Sequence[Repository], mode: str, actor: str
+) -> None:
     if "/" in connection.target:
-        for repository in connection.repositories.all():
+        for repository in repositories:
             before, repository.mode = dict(vars(repository)), mode
             repository.save(update_fields=["mode"])
             audit.record_settings(repository, before, actor=actor)

@@ -33,10 +33,9 @@ def erase_repository(repository: Repository, *, actor: str) -> Counter[str]:
     # Jobs that serve all repositories may have named it.
     Job.objects.filter(outcome__iregex=named).update(outcome=ERASED)
     Job.objects.filter(last_error__iregex=named).update(last_error=ERASED)
-    if repository.connection and repository.forge_id is not None:
-        ErasedRepository.objects.get_or_create(
-            base_url=repository.connection.base_url, forge_id=repository.forge_id
-        )
+    forge = repository.connection.base_url if repository.connection else repository.base_url
+    if forge and repository.forge_id is not None:
+        ErasedRepository.objects.get_or_create(base_url=forge, forge_id=repository.forge_id)
     own = Q(target__iexact=repository.name) | Q(pk=repository.connection_id, target__contains="/")
     with dropping_admin_history():
         erased.update(repository.delete()[1])

@@ -1,6 +1,6 @@
 """Issuing API keys, and recording what becomes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 
@@ -22,13 +22,16 @@ def create_key(name: str, role: str, repositories: Sequence[str] = ()) -> str:
     return secret
 
 
-def record_key(kind: str, key: ApiKey, *, actor: str) -> None:
-    audit.record(
+def record_key(kind: str, key: ApiKey, *, actor: str, formerly: Iterable[int] = ()) -> None:
+    """Under each repository that it is limited to, or `formerly` was."""
+    scope = list(key.repositories.values_list("pk", flat=True))
+    audit.record_under(
+        {*scope, *formerly},
         kind,
         actor=actor,
         subject=key.name,
         key=key.pk,
         role=key.role,
         revoked=key.revoked,
-        limited_to=list(key.repositories.values_list("pk", flat=True)) if key.limited else None,
+        limited_to=scope if key.limited else None,
     )

@@ -5,6 +5,8 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from agnus.api.repositories import Repositories, RepositoryDetail
 
+handler403 = "agnus.admin.forbidden.forbidden"
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

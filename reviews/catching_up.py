@@ -10,9 +10,10 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from agnus.environment import number
-from agnus.errors import RateLimited, TryLater
+from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
 from agnus.forges.values import ListedPull, RemotePull
+from agnus.identity import holds_its_name
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Repository
@@ -62,7 +63,7 @@ def catch_up(lease: Lease) -> str:
                 if forge.calls <= 1:  # one that used up the limit itself would do so at every run
                     _note_try(place, tried_before)
                 spent[quota] = allowed
-            except (ForgeRefused, TryLater) as error:
+            except (BadInput, ForgeRefused, TryLater) as error:
                 logger.warning("Could not catch up on %s: %s", place.repository, error)
                 unreadable += 1
                 unanswered[quota] += isinstance(error, TryLater)
@@ -112,6 +113,8 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
     since, until = max(place.read_until, place.watched_since), timezone.now() - OVERLAP
     release_connection()
     listed = forge.updated_pulls(repository.name, since)
+    if any(each.pull.is_outside(repository.forge_id) for each in listed):
+        return _check_successor(place, forge, calls_left)
     mark_forgotten(repository, listed)
     for each in sorted(listed, key=lambda each: each.updated_at):
         # Stopping at `since` would bring the next turn no further.
@@ -130,11 +133,26 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
     return queued
 
 
+def _check_successor(former: CatchUp, forge: Forge, calls_left: int) -> int:
+    """Another repository has the name now. What it has had so far was missed too."""
+    repository = former.repository
+    if holds_its_name(repository, forge):
+        return 0
+    new = watched_repositories().filter(connection=repository.connection, catch_up=None)
+    if not (successor := new.filter(name__iexact=repository.name).first()):
+        return 0
+    place = _start(successor, former.watched_since)
+    _note_try(place, former.tried_at)
+    return _check(place, forge, calls_left)
+
+
 def _find_commands(repository: Repository, forge: Forge, pulls: set[int], since: datetime) -> None:
     """One that came by webhook has its job already, and gets no second."""
+    commented = repository.pulls.filter(number__in=pulls, findings__comment="posted")
+    threads_of = set(commented.values_list("number", flat=True))
     release_connection()
     with suppress(NotOnForge):  # where issues are turned off, some forges have no such list
-        for pull, comment in forge.recent_comments(repository.name, since):
+        for pull, comment in forge.recent_comments(repository.name, since, threads_of):
             if pull in pulls and comment.created_at and comment.created_at >= since:
                 queue_commands(repository, pull, comment, said_at=comment.created_at)
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from agnus.identity import holds_its_name
 from agnus.jobs import Lease
 from agnus.jobs.lease import Postponed
 from reviews.learning import FeedbackLinks
@@ -77,6 +78,8 @@ def republish(links: FeedbackLinks, lease: Lease, pull_id: int) -> None:
     if not (repository.connection and pull.open):
         return
     with repository.connection.open() as forge:
+        if not holds_its_name(repository, forge):
+            return
         if review and result and repository.posts:
             publisher = Publisher(lease=lease, forge=forge, pull=pull, review=review, links=links)
             leftover = publisher.publish(result)

@@ -13,6 +13,7 @@ from agnus.diffs.text import storable
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import RemotePull
+from agnus.identity import holds_its_name
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import Postponed, release_connection
 from agnus.jobs.running import MAX_FAILURES, MAX_POSTPONEMENTS
@@ -192,6 +193,9 @@ def _current(lease: Lease, review: Review, pull: PullRequest, forge: Forge) -> R
     """The pull request as the forge has it now, if that is still what this review is of."""
     release_connection()
     remote = forge.pull(review.repository.name, pull.number)
+    if remote.is_outside(review.repository.forge_id):
+        holds_its_name(review.repository, forge)
+        raise Superseded("Another repository has taken this one's name.")
     lease.confirm()  # or a stalled worker would put `pending` over its successor's verdict
     pull.title, pull.author, pull.open = mask_secrets(remote.title), remote.author, remote.open
     pull.save(update_fields=["title", "author", "open"])

@@ -11,6 +11,7 @@ from agnus.config import load_operator_config
 from agnus.diffs.text import storable
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteComment, RemoteThread
+from agnus.identity import holds_its_name
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Job, Repository
@@ -48,6 +49,8 @@ def import_threads(lease: Lease, repository_id: int) -> str:
     if not (repository and repository.connection):
         return "The repository is disconnected or switched off."
     with repository.connection.open() as forge:
+        if not holds_its_name(repository, forge):
+            return "Another repository has taken its name."
         return f"{refresh_threads(repository, repository.connection, forge)} thread(s) imported."
 
 

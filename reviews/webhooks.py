@@ -9,7 +9,6 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from agnus.api.errors import status_of
-from agnus.connecting import register_remote
 from agnus.errors import BadInput, Conflict
 from agnus.forges import webhooks
 from agnus.forges.values import (
@@ -20,10 +19,12 @@ from agnus.forges.values import (
     PullClosed,
     RemoteRepository,
 )
+from agnus.identity import by_id, register_remote
 from agnus.models import Connection, Repository
 from reviews.commands import parse_commands, queue_commands
 from reviews.models import Delivery
 from reviews.requesting import note_closed, review_head
+from reviews.signers import signers_of
 
 
 @csrf_exempt
@@ -31,12 +32,7 @@ from reviews.requesting import note_closed, review_head
 def receive(request: HttpRequest, kind: ForgeKind) -> HttpResponse:
     reader, headers, body = webhooks(kind), request.headers, request.body
     try:
-        signers = [
-            connection
-            for connection in Connection.objects.filter(kind=kind).defer("token", "private_key")
-            if reader.is_signed(headers, body, connection.webhook_secret)
-        ]
-        if not signers:
+        if not (signers := signers_of(kind, headers, body)):
             return _answer(401, "The signature is missing, or matches no connection's secret.")
         event = reader.event(headers, body)
         if event is None or (
@@ -78,13 +74,16 @@ def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repo
     same_branch = known and remote.default_branch in ("", known.default_branch)
     if known and same_branch and (known.name, known.private) == (remote.name, remote.private):
         return known
-    if known and known.connection:
-        return register_remote(known.connection, remote)
     covering = next((signer for signer in signers if signer.covers(remote.name)), None)
+    if not known:
+        known = connected.filter(former_connection__in=signers, forge_id=remote.forge_id).first()
+    if known and (connection := known.connection or known.former_connection):
+        _check_name(known, remote, signers)
+        return register_remote(connection, remote)
     if not covering:
         return None
-    on_forge = connected.filter(connection__base_url=covering.base_url)
-    if not (own := on_forge.filter(forge_id=remote.forge_id).first()):
+    own = by_id(covering, remote)
+    if not (own and own.connection):
         return register_remote(covering, remote)
     # It has another connection, which it keeps. Its id alone gives this signer no right to it.
     if own.name.lower() != remote.name.lower():
@@ -92,6 +91,18 @@ def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repo
             f"Another connection has this repository. If it moved, connect {remote.name} again."
         )
     return own
+
+
+def _check_name(known: Repository, remote: RemoteRepository, signers: Sequence[Connection]) -> None:
+    """Whether this delivery may take the name from the repository that has it."""
+    others = Repository.objects.exclude(pk=known.pk).exclude(forge_id=None)
+    if not (holder := others.filter(name__iexact=remote.name).first()):
+        return
+    # Ids grow, and deliveries can be late or repeated.
+    if not known.connection and (holder.forge_id or 0) > remote.forge_id:
+        raise Conflict(f"This event is from an earlier repository named {remote.name}.")
+    if not any(each == holder.connection or each.covers(remote.name) for each in signers):
+        raise Conflict(f"Another repository has this name. If it is gone, connect {remote.name}.")
 
 
 def _answer(status: int, detail: str) -> HttpResponse:

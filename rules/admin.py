@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
+from agnus.admin.read_only import OWNERS_UNLINKED
 from agnus.errors import BadInput, Conflict
 from agnus.plurals import counted
 from rules.editing import change_rule, create_rule, restore_version, retire_rule
@@ -32,6 +33,7 @@ class RuleAdmin(ModelAdmin):
     list_per_page = 50
     search_fields = ["id", "statement", "tags", "source_path"]
     raw_id_fields = ["overrides"]
+    readonly_preprocess_fields = OWNERS_UNLINKED
     actions = ["retire"]
     change_form_outer_before_template = "rules/relations.html"
     change_form_outer_after_template = "rules/versions.html"

@@ -1,5 +1,6 @@
 """Every page of admin and of the dashboard, as people who may not see all of them."""
 
+import re
 from fnmatch import fnmatchcase
 
 import pytest
@@ -112,3 +113,21 @@ def test_searching_finds_nothing_that_may_not_be_seen(pages, client):
 
 def test_the_root_leads_to_admin(client):
     assert client.get("/")["Location"] == "/admin/"
+
+
+def test_a_curator_is_shown_no_link_that_is_closed_to_them(pages, client):
+    ensure_curators()
+    user = User.objects.create_user("maintainer", is_staff=True)
+    user.groups.set(Group.objects.filter(name=CURATORS))
+    client.force_login(user)
+    answers = {address: client.get(address) for address in pages.values()}
+    shown_on = {
+        link: address
+        for address, answer in answers.items()
+        if not answer.streaming
+        for link in re.findall(r'href="(/admin/[^"?#]*)', answer.text)
+    }
+    closed = (
+        link for link in shown_on if (answers.get(link) or client.get(link)).status_code == 403
+    )
+    assert not {link: shown_on[link] for link in closed}

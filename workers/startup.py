@@ -63,6 +63,7 @@ def prepare_database() -> str | None:
     set_up_django()
     from django.contrib.auth.models import User
 
+    from agnus import audit
     from agnus.shared_secrets import check_secrets
     from workers.migrating import apply_migrations
 
@@ -74,6 +75,7 @@ def prepare_database() -> str | None:
         if not User.objects.filter(is_superuser=True).exists():
             password = secrets.token_urlsafe(12)
             User.objects.create_superuser("admin", password=password)
+            audit.record("user_created", actor="operator", subject="admin", is_superuser=True)
     disconnect()
     return password
 

@@ -16,6 +16,11 @@ from agnus.spreadsheets import Row, csv_download
 
 BATCH = 1000
 _COLUMNS = ("id", "at", "kind", "actor", "repository", "subject", "details")
+_ACCESS_KINDS = [
+    f"{thing}_{change}"
+    for thing in ("key", "connection")
+    for change in ("created", "changed", "revoked", "deleted")
+]
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -41,14 +46,21 @@ class RepositoryFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, events: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
         if not self.value():
             return events
-        chosen = Repository.objects.filter(name=self.value())
-        return events.filter(repository_number__in=chosen.values("pk"))
+        if not (chosen := Repository.objects.filter(name=self.value()).first()):
+            return events.none()
+        # Stored events cannot be changed, and some name their repositories only in their details.
+        within = Q(details__limited_to__contains=[chosen.pk])
+        if chosen.connection_id:
+            within |= Q(details__connection=chosen.connection_id)
+        unfiled = events.filter(within, repository_number=None, kind__in=_ACCESS_KINDS)
+        found = list(unfiled.values_list("pk", flat=True))
+        return events.filter(Q(repository_number=chosen.pk) | Q(pk__in=found))
 
 
 @admin.register(AuditEvent)
 class AuditEventAdmin(ReadOnlyAdmin):
     list_display = ["at", "kind", "actor", "repository", "subject", "summary"]
-    fields = ["at", "kind", "actor", "repository", "subject", "details"]
+    fields = ["at", "kind", "actor", "repository", "subject", "summary"]
     list_filter = [KindFilter, "at", RepositoryFilter]
     search_fields = ["actor", "subject", "details"]
     search_help_text = "Actor, subject, or whole words of the details"
@@ -86,16 +98,25 @@ class AuditEventAdmin(ReadOnlyAdmin):
 
     @admin.display(description="details")
     def summary(self, event: AuditEvent) -> str:
-        return ", ".join(f"{name}: {json.dumps(value)}" for name, value in event.details.items())
+        details = _with_names(event.details).items()
+        return ", ".join(f"{name}: {json.dumps(value)}" for name, value in details)
 
     @admin.action(description="Export the selected events as CSV", permissions=["view"])
     def export(self, request: HttpRequest, events: QuerySet[AuditEvent]) -> StreamingHttpResponse:
         return csv_download("audit-log", _COLUMNS, _rows(events))
 
 
+def _with_names(details: dict[str, Any]) -> dict[str, Any]:
+    """A key's scope is stored as numbers, so that a name can be erased."""
+    if not (scope := details.get("limited_to")):
+        return details
+    names = dict(Repository.objects.filter(pk__in=scope).values_list("pk", "name"))
+    return details | {"limited_to": [names.get(each, f"erased #{each}") for each in scope]}
+
+
 def _rows(events: QuerySet[AuditEvent]) -> Iterator[Row]:
     rows, last = events.order_by("id").values_list(*_COLUMNS), 0
     while batch := list(rows.filter(id__gt=last)[:BATCH]):
         for number, at, *names, details in batch:
-            yield [number, at.isoformat(), *names, json.dumps(details)]
+            yield [number, at.isoformat(), *names, json.dumps(_with_names(details))]
         last = batch[-1][0]

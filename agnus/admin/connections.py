@@ -1,8 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
-from django.db import transaction
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -10,10 +9,10 @@ from django.template.response import TemplateResponse
 from unfold import widgets
 
 from agnus.admin.read_only import ReadOnlyAdmin
-from agnus.connecting import connect, record_connection
+from agnus.connecting import connect, disconnect
 from agnus.errors import BadInput
 from agnus.forges.values import ForgeKind
-from agnus.models import Connection, Mode
+from agnus.models import AuditEvent, Connection, Mode
 from agnus.vocabulary import choices
 
 
@@ -64,6 +63,7 @@ class ConnectForm(forms.Form):
         "Only if it is served under a folder.",
         widgets.UnfoldAdminTextInputWidget,
     )
+    seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 @admin.register(Connection)
@@ -75,10 +75,9 @@ class ConnectionAdmin(ReadOnlyAdmin):
         return request.user.has_perm("agnus.add_connection")
 
     def delete_model(self, request: HttpRequest, obj: Connection) -> None:
-        record_connection("connection_deleted", obj, actor=request.user.get_username())
-        obj.delete()
+        if warning := disconnect(obj, actor=request.user.get_username()):
+            self.message_user(request, warning, messages.WARNING)
 
-    @transaction.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Connection]) -> None:
         for connection in queryset:
             self.delete_model(request, connection)
@@ -97,5 +96,6 @@ class ConnectionAdmin(ReadOnlyAdmin):
         context = self.admin_site.each_context(request) | {
             "title": "Connect a repository",
             "form": form,
+            "seen": AuditEvent.objects.values_list("pk", flat=True).first() or 0,
         }
         return TemplateResponse(request, "agnus/connect.html", context)

@@ -1,13 +1,16 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from unfold.decorators import display
 
+from agnus import audit
 from agnus.admin.read_only import ReadOnlyAdmin
 from agnus.jobs import Queue, retry_failed
-from agnus.models import Job
+from agnus.models import Job, Repository
 from agnus.plurals import counted
 
 
@@ -30,6 +33,23 @@ class JobAdmin(ReadOnlyAdmin):
     exclude = ["lease_token"]
     ordering = ["-id"]
     actions = ["retry"]
+    change_form_outer_before_template = "agnus/job_actions.html"
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """A waiting job is work that was promised, and a finished one's key stops a repeat."""
+        failed = obj is None or obj.state == Job.State.FAILED
+        return failed and bool(super().has_delete_permission(request, obj))
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        job = context["original"]
+        context["may_retry"] = job.state == Job.State.FAILED and self.has_retry_permission(request)
+        review = _row_named(job, "review")
+        if review and request.user.has_perm("reviews.view_review"):
+            context["review"] = review
+            context["review_url"] = reverse("admin:reviews_review_change", args=[review.pk])
+        return super().render_change_form(request, context, *args, **kwargs)
 
     @display(description="state", label={"failed": "danger", "done": "success", "running": "info"})
     def shown_state(self, job: Job) -> str:
@@ -41,7 +61,30 @@ class JobAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Retry the selected failed jobs", permissions=["retry"])
     def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        self.message_user(request, f"{counted(retry_failed(jobs), 'job')} queued again.")
+        with transaction.atomic():  # locked, so that a double click is recorded once
+            failed = list(jobs.filter(state=Job.State.FAILED).select_for_update())
+            retry_failed(Job.objects.filter(pk__in=[job.pk for job in failed]))
+            entries = [
+                audit.Entry(repository_id=_repository_of(job), subject=str(job)) for job in failed
+            ]
+            audit.record_all("job_retried", entries, actor=request.user.get_username())
+        self.message_user(request, f"{counted(len(failed), 'job')} queued again.")
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("agnus.change_job")
+
+
+def _row_named(job: Job, kind: str) -> Model | None:
+    """An argument such as `review_id` names one of some repository's `reviews`."""
+    for relation in Repository._meta.related_objects:
+        if relation.related_name == f"{kind}s" and (pk := job.arguments.get(f"{kind}_id")):
+            model: Any = relation.related_model
+            row: Model | None = model.objects.filter(pk=pk).first()
+            return row
+    return None
+
+
+def _repository_of(job: Job) -> int | None:
+    rows = (_row_named(job, argument.removesuffix("_id")) for argument in job.arguments)
+    numbers = (getattr(row, "repository_id", None) for row in rows)
+    return job.arguments.get("repository_id") or next(filter(None, numbers), None)

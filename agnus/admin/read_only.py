@@ -4,17 +4,24 @@ from django.contrib.admin import ShowFacets
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils.html import strip_tags
+from django.utils.safestring import SafeString
 from unfold.admin import ModelAdmin
 
 from agnus.admin.paging import LongList
 
 MAX_SEARCH_WORDS = 10
+# Django would link these whoever is looking, and a curator may not open their pages.
+OWNERS_UNLINKED = dict.fromkeys(
+    ("organisation", "repository"), lambda html: SafeString(strip_tags(html))
+)
 
 
 class ReadOnlyAdmin(ModelAdmin):
     """For records that Agnus writes and people only read."""
 
     list_per_page = 50
+    readonly_preprocess_fields = OWNERS_UNLINKED
     # Each of a filter's choices would cost a count of the whole table.
     show_facets = ShowFacets.NEVER
 

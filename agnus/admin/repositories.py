@@ -1,19 +1,19 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 
 from agnus import audit
+from agnus.admin.editing import EditingAdmin
 from agnus.erasing import erase_repository
-from agnus.models import Organisation, Repository
+from agnus.models import Mode, Organisation, Repository
 
 
 @admin.register(Organisation)
-class OrganisationAdmin(ModelAdmin):
+class OrganisationAdmin(EditingAdmin):
     list_display = ["name", "mode"]
     search_fields = ["name"]
     readonly_fields = ["name"]
@@ -26,16 +26,34 @@ class OrganisationAdmin(ModelAdmin):
         audit.record_organisation(obj, form.initial["mode"], actor=request.user.get_username())
 
 
+class ModeFilter(admin.SimpleListFilter):
+    """By the mode in force, which may be the organisation's."""
+
+    title, parameter_name = "mode", "mode__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(mode, mode) for mode in Mode.values]
+
+    def queryset(self, request: HttpRequest, rows: QuerySet[Repository]) -> QuerySet[Repository]:
+        mode = self.value()
+        return rows.filter(Q(mode=mode) | Q(mode="", organisation__mode=mode)) if mode else rows
+
+
 @admin.register(Repository)
-class RepositoryAdmin(ModelAdmin):
+class RepositoryAdmin(EditingAdmin):
+    change_form_outer_before_template = "agnus/repository_notice.html"
+    list_before_template = "agnus/repositories_notice.html"
     list_display = ["name", "mode_in_force", "private", "connection", "reviews"]
-    list_filter = ["mode", "organisation"]
+    list_filter = [ModeFilter, "organisation"]
     list_select_related = ["organisation", "connection"]
     search_fields = ["name"]
     fields = ["name", "mode", "precision_threshold", "review_drafts", "connection", "private"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["connection", "private", *(["name"] if obj else [])]
+        return ["connection", "private", "name"] if obj else []
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fields if obj else self.fields[:-2]
 
     def save_model(self, request: HttpRequest, obj: Repository, form: Any, change: bool) -> None:
         obj.organisation = Organisation.owning(obj.name)

@@ -1,21 +1,81 @@
-"""Django's own user and group pages, in the admin's theme."""
+"""Django's own user and group pages, in the admin's theme, and audited."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from unfold import forms
-from unfold.admin import ModelAdmin
+
+from agnus import audit
+from agnus.admin.editing import EditingAdmin
 
 admin.site.unregister([User, Group])
 
 
+class AccessAdmin(EditingAdmin):
+    audited: tuple[str, ...]  # the fields that give access
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        row = form.instance
+        now = {name: _plain(getattr(row, name)) for name in self.audited}
+        changes = {
+            name: {"from": _plain(form.initial[name]), "to": now[name]}
+            for name in self.audited
+            if change and name in form.changed_data
+        }
+        if not change:
+            self.record(request, f"{self.opts.model_name}_created", str(row), now)
+        elif changes or {"username", "name"} & set(form.changed_data):
+            former = form.initial.get("username") or form.initial["name"]
+            subject = str(row) if former == str(row) else f"{row}, formerly {former}"
+            self.record(request, f"{self.opts.model_name}_changed", subject, changes)
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.record(request, f"{self.opts.model_name}_deleted", str(obj), {})
+        obj.delete()
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for row in queryset:
+            self.delete_model(request, row)
+
+    def record(
+        self, request: HttpRequest, kind: str, subject: str, details: Mapping[str, object]
+    ) -> None:
+        entry = audit.Entry(subject=subject, details=details)
+        audit.record_all(kind, [entry], actor=request.user.get_username())
+
+
 @admin.register(User)
-class ThemedUserAdmin(UserAdmin, ModelAdmin):  # type: ignore[type-arg]
+class ThemedUserAdmin(UserAdmin, AccessAdmin):  # type: ignore[type-arg]
     form = forms.UserChangeForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm
+    readonly_fields = ["last_login", "date_joined"]
+    audited = ("is_active", "is_staff", "is_superuser", "groups", "user_permissions")
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        before = self.get_object(request, id)
+        response = super().user_change_password(request, id, form_url)
+        if before and not User.objects.filter(pk=before.pk, password=before.password).exists():
+            self.record(request, "password_changed", str(before), {})
+        return response
 
 
 @admin.register(Group)
-class ThemedGroupAdmin(GroupAdmin, ModelAdmin):
-    pass
+class ThemedGroupAdmin(GroupAdmin, AccessAdmin):
+    audited = ("permissions",)
+
+
+def _plain(value: Any) -> object:
+    """A flag as it is, and groups or permissions by name."""
+    if isinstance(value, bool):
+        return value
+    rows = value if isinstance(value, list) else value.all()
+    return sorted(getattr(row, "codename", row.name) for row in rows)

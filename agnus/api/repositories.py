@@ -73,5 +73,8 @@ class RepositoryDetail(generics.RetrieveUpdateAPIView[Repository]):
 
     @transaction.atomic
     def perform_update(self, serializer: serializers.BaseSerializer[Repository]) -> None:
+        # Saving writes every field, so they must be those of this moment.
+        assert serializer.instance
+        serializer.instance.refresh_from_db(from_queryset=Repository.objects.select_for_update())
         before = dict(vars(serializer.instance))
         audit.record_settings(serializer.save(), before, actor=key_of(self.request).actor)

@@ -1,10 +1,10 @@
 """What reading a webhook takes on any forge: its headers, its JSON and its signature."""
 
+import binascii
 import hmac
 import re
 from collections.abc import Mapping
 from typing import TypeVar
-from urllib.parse import parse_qs
 
 from pydantic import ValidationError
 
@@ -39,12 +39,13 @@ def payload(headers: Mapping[str, str], body: bytes) -> bytes:
     """The JSON of a delivery: the body itself, or the `payload` field of a form."""
     if not header(headers, "Content-Type").lower().startswith("application/x-www-form-urlencoded"):
         return body
-    try:
-        # Latin-1 maps bytes to characters one to one, so the signed bytes come back unchanged.
-        form = parse_qs(body.decode("latin-1"), encoding="latin-1", max_num_fields=_MAX_FORM_FIELDS)
-        return form["payload"][0].encode("latin-1")
-    except (KeyError, ValueError):
-        raise BadInput("A form-encoded webhook needs its JSON in the field `payload`.") from None
+    for field in body.split(b"&", _MAX_FORM_FIELDS)[:_MAX_FORM_FIELDS]:
+        if field.startswith(b"payload="):
+            # Quoted-printable is the same escaping with another sign. Its decoder is in C, which
+            # matters for a body that nobody has vouched for yet.
+            escaped = field.removeprefix(b"payload=").replace(b"=", b"%3D")
+            return binascii.a2b_qp(escaped.translate(bytes.maketrans(b"%+", b"= ")))
+    raise BadInput("A form-encoded webhook needs its JSON in the field `payload`.")
 
 
 def read(shape: type[S], content: bytes) -> S:

@@ -1,6 +1,6 @@
 """What Agnus asks of a forge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -48,6 +48,12 @@ class Forge(Protocol):
 
     def install_webhook(self, target: str, url: str, secret: str) -> None:
         """Create or update the hook of `owner` or `owner/name`. An App has its own: no call."""
+
+    def remove_webhook(self, target: str, url: str) -> None:
+        """Does nothing if there is none, or for an App."""
+
+    def missing_rights(self, repository: str) -> list[str]:
+        """What posting a review takes and our credential lacks, in words. Nothing is written."""
 
     def remote(self, repository: str) -> Remote: ...
 
@@ -105,8 +111,13 @@ class Forge(Protocol):
     def comments(self, repository: str, number: int) -> list[RemoteComment]:
         """Everyone's comments in the conversation, oldest first."""
 
-    def recent_comments(self, repository: str, since: datetime) -> list[tuple[int, RemoteComment]]:
-        """Those written or edited since then, each with the number of its pull request or issue."""
+    def recent_comments(
+        self, repository: str, since: datetime, threads_of: Iterable[int]
+    ) -> list[tuple[int, RemoteComment]]:
+        """Those written since then, as a webhook would tell of them, each with its number.
+
+        There may be others too. Review threads are read at least for the numbers in `threads_of`.
+        """
 
     def post_comment(self, repository: str, number: int, body: str) -> int: ...
 

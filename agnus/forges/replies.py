@@ -1,5 +1,6 @@
 """A forge's answer, and which of our errors a refusal amounts to."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
@@ -74,7 +75,7 @@ class Reply:
         return [] if self.text.strip() == "null" else self.read(list[shape])  # type: ignore[valid-type]
 
     def error(self, credential: str) -> Exception:
-        said = self.text.replace(credential, "[credential]").replace("\0", "")
+        said = _in_words(self.text).replace(credential, "[credential]").replace("\0", "")
         said = " ".join(said[:_QUOTED_CHARACTERS].split())
         message = f"The forge answered {self.request} with {self.status}: {said}"
         if self._is_limited():
@@ -111,6 +112,27 @@ class Reply:
         if self._is_spent() and reset.isdecimal():
             return _bounded(float(reset) - time.time())
         return None
+
+
+def _in_words(text: str) -> str:
+    """What a refusal says, without the JSON or the page around it."""
+    if text.lstrip().startswith("<"):
+        return "a web page, where an API's answer was expected"
+    try:
+        refusal = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    if not isinstance(refusal, dict):
+        return text
+    errors = refusal.get("errors")
+    parts = [refusal.get("message"), *(errors if isinstance(errors, list) else [errors])]
+    return "; ".join(_one_error(part) for part in parts if part) or text
+
+
+def _one_error(error: object) -> str:
+    if not isinstance(error, dict):
+        return str(error)
+    return " ".join(str(error[key]) for key in ("field", "message", "code") if error.get(key))
 
 
 def _bounded(seconds: float) -> float:

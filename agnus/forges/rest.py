@@ -13,6 +13,7 @@ from agnus.forges import shapes
 from agnus.forges.api import Api, repository_path, segment
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
+from agnus.forges.rights import Right
 from agnus.forges.values import (
     ListedPull,
     NewPull,
@@ -35,6 +36,7 @@ class RestForge(ABC):
     file_page: str  # and before the commit, in a file's
     latest_first: str  # the query that sorts pull requests by their last update
     commit_path: str  # of one commit without its diff, below the repository's path
+    rights: Sequence[Right]
 
     def __init__(self, api: Api, base_url: str) -> None:
         self._api = api
@@ -58,6 +60,14 @@ class RestForge(ABC):
 
     def repository(self, name: str) -> RemoteRepository:
         return self._api.call("GET", repository_path(name)).read(shapes.Repository).value()
+
+    def remove_webhook(self, target: str, url: str) -> None:
+        path = self._hooks_path(target)
+        for hook in self._hooks_to(url, path):
+            self._api.call("DELETE", f"{path}/{hook.id}")
+
+    def missing_rights(self, repository: str) -> list[str]:
+        return [right.name for right in self.rights if not right.is_held(self._api, repository)]
 
     def remote(self, repository: str) -> Remote:
         login = b64encode(f"x-access-token:{self._api.token()}".encode()).decode()
@@ -130,7 +140,9 @@ class RestForge(ABC):
         path = f"{repository_path(repository)}/issues/{number}/comments"
         return [comment.value() for comment in self._api.every(shapes.Comment, path)]
 
-    def recent_comments(self, repository: str, since: datetime) -> list[tuple[int, RemoteComment]]:
+    def _recent_in_conversations(
+        self, repository: str, since: datetime
+    ) -> list[tuple[int, RemoteComment]]:
         listed = self._comments_since(f"{repository_path(repository)}/issues/comments", since)
         return [(comment.number, comment.value()) for comment in listed]
 
@@ -149,6 +161,9 @@ class RestForge(ABC):
     @abstractmethod
     def _open_between(self, repository: str, head: str, base: str) -> int | None:
         """The number of the open pull request between two of the repository's own branches."""
+
+    @abstractmethod
+    def _hooks_path(self, target: str) -> str: ...
 
     def _permits_writing(self, repository: str, login: str) -> bool:
         path = f"{repository_path(repository)}/collaborators/{segment(login)}/permission"

@@ -109,6 +109,7 @@ class Head(Shape):
 
 
 class Base(Shape):
+    repo: Created | None = None
     ref: Label
     sha: Annotated[str, Field(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})?$")]
 
@@ -143,6 +144,7 @@ class Pull(Authored):
             draft=self.draft,
             open=self.state == "open",
             merged=self.merged,
+            repository_id=self.base.repo.id if self.base.repo else None,
         )
 
 

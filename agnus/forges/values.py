@@ -40,6 +40,11 @@ class RemotePull:
     draft: bool
     open: bool
     merged: bool
+    repository_id: int | None = field(default=None, compare=False)  # the forge's, of its base
+
+    def is_outside(self, forge_id: int | None) -> bool:
+        """Whether the name that it was asked for by has passed to another repository."""
+        return bool(forge_id and self.repository_id) and forge_id != self.repository_id
 
 
 @dataclass(frozen=True, kw_only=True)

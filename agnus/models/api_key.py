@@ -1,5 +1,6 @@
 import hashlib
 import secrets
+from base64 import urlsafe_b64encode
 from typing import Self, TypeVar
 
 from django.db import models
@@ -46,9 +47,9 @@ class ApiKey(models.Model):
     def matching(cls, secret: str) -> Self | None:
         return cls.objects.filter(digest=_digest(secret), revoked=False).first()
 
-    def issue_secret(self) -> str:
-        """The only time that the secret is known."""
-        secret = f"agnus_{secrets.token_urlsafe(32)}"
+    def issue_secret(self, bits: bytes | None = None) -> str:
+        """The only time that the secret is known. `bits` are 256 that nobody can guess."""
+        secret = f"agnus_{urlsafe_b64encode(bits or secrets.token_bytes(32)).decode().rstrip('=')}"
         self.prefix, self.digest = secret[:10], _digest(secret)
         return secret
 

@@ -27,6 +27,13 @@ class Connection(models.Model):
         constraints = [
             models.UniqueConstraint("base_url", Lower("target"), name="one_connection_per_target")
         ]
+        # For finding a webhook's secret.
+        indexes = [
+            models.Index(Lower("target"), name="connections_by_target"),
+            models.Index(
+                fields=["app_id", "id"], condition=~models.Q(app_id=""), name="connections_by_app"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.base_url}/{self.target}"

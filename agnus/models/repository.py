@@ -44,6 +44,12 @@ class Repository(models.Model):
     connection = models.ForeignKey(
         Connection, models.SET_NULL, null=True, blank=True, related_name="repositories"
     )
+    # The one that it had when another repository took its name. It may only have been renamed.
+    former_connection = models.ForeignKey(
+        Connection, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    # These two say which repository it is, and outlast its name and its connection.
+    base_url = models.CharField(max_length=500, blank=True, default="", db_default="")
     forge_id = models.BigIntegerField(null=True, blank=True, db_index=True)
     default_branch = models.TextField(blank=True)
     private = models.BooleanField(default=True)

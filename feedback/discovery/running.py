@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from agnus.config import load_operator_config, repository_settings
 from agnus.diffs import TextTree
+from agnus.identity import holds_its_name
 from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import release_connection
 from agnus.models import Connection, Repository
@@ -50,6 +51,8 @@ def discover_rules(lease: Lease, after: int = 0) -> str:
 
 def _discover(lease: Lease, repository: Repository, connection: Connection) -> str:
     with connection.open() as forge:
+        if not holds_its_name(repository, forge):
+            return "Another repository has taken its name."
         refresh_threads(repository, connection, forge)
         release_connection()
         branch = forge.repository(repository.name).default_branch

@@ -98,4 +98,6 @@ def _fetch(repository: Repository, mirror: Mirror, number: int | None) -> str:
     with repository.connection.open() as forge:
         release_connection()
         pull, remote = forge.pull(repository.name, number), forge.remote(repository.name)
+        if pull.is_outside(repository.forge_id):
+            return ""
         return mirror.fetch(remote, number=number, head_sha=pull.head_sha, base_ref=pull.base_ref)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -15,6 +17,9 @@ class LoopAdmin(ReadOnlyAdmin):
     list_filter = ["status", "repository"]
     list_select_related = ["repository", "pull__repository"]
     fields = readonly_fields = ["repository", "status", "reason", "reviews", "still_open"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # the count of rounds would start again
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Loop]:
         return Loop.objects.defer("stored_state", "stored_state_before")

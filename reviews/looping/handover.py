@@ -4,6 +4,7 @@ import logging
 
 from agnus.config.loop import LoopSettings
 from agnus.forges.protocol import Forge, ForgeRefused
+from agnus.identity import holds_its_name
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
 from reviews.models import Loop, PullRequest
@@ -25,6 +26,8 @@ def hand_over(lease: Lease, pull_id: int) -> None:
         return
     with repository.connection.open() as forge:
         release_connection()
+        if not holds_its_name(repository, forge):
+            return
         posted = loop.handover == Loop.Handover.ATTEMPTED and any(
             marker_in(comment.body) == f"handover-{loop.pk}"
             and repository.connection.is_our_account(comment.author)

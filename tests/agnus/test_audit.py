@@ -1,12 +1,14 @@
 import csv
 
 import pytest
+from django.contrib.auth.models import Group, User
 from django.db import IntegrityError, transaction
 
 from agnus import audit
 from agnus.config.compliance import Compliance
+from agnus.connecting import create_repository
 from agnus.keys import create_key
-from agnus.models import ApiKey, AuditEvent, AuditName
+from agnus.models import ApiKey, AuditEvent, AuditName, Job
 from rules.editing import change_rule, create_rule
 from rules.values import RuleContent
 
@@ -96,3 +98,46 @@ def test_the_export_has_every_event_and_no_formula(admin_client, monkeypatch):
     rows = list(csv.DictReader(text.splitlines(keepends=True)))
     assert [row["actor"] for row in rows] == ["'=1+1", "' @SUM(A1)", 'a,"b"\nc']
     assert rows[0]["details"] == '{"tags": ["pii"]}'
+
+
+def test_a_key_is_filed_under_each_repository_that_it_gains_or_loses(admin_client, repository):
+    other = create_repository("team/other")[0]
+    create_key("ci", "hook", [repository.name])
+    form = {"name": "ci", "role": "hook", "repositories": [other.pk]}
+    admin_client.post(f"/admin/agnus/apikey/{ApiKey.objects.get().pk}/change/", form)
+    assert logged("kind", "repository") == [
+        ("key_created", "team/project"),
+        ("key_changed", "team/project"),
+        ("key_changed", "team/other"),
+    ]
+
+
+def test_a_scope_that_was_filed_under_no_repository_is_found_and_named(admin_client, repository):
+    audit.record("key_created", actor="admin", subject="ours", limited_to=[repository.pk])
+    audit.record("key_created", actor="admin", subject="theirs", limited_to=[0])
+    page = admin_client.get(PAGE, {"repository": repository.name}).text
+    assert ("limited_to: [&quot;team/project&quot;]" in page, "theirs" in page) == (True, False)
+
+
+def test_a_users_life_is_recorded(admin_client):
+    passwords = dict.fromkeys(("password1", "password2"), "rather long words")
+    admin_client.post("/admin/auth/user/add/", {"username": "new", **passwords})
+    page = f"/admin/auth/user/{User.objects.get(username='new').pk}"
+    form = {"username": "new", "is_active": "on", "groups": Group.objects.create(name="Leads").pk}
+    admin_client.post(f"{page}/change/", form)
+    admin_client.post(f"{page}/password/", passwords)
+    admin_client.post(f"{page}/delete/", {"post": "yes"})
+    assert logged("kind", "subject", "details__groups") == [
+        ("user_created", "new", []),
+        ("user_changed", "new", {"from": [], "to": ["Leads"]}),
+        ("password_changed", "new", None),
+        ("user_deleted", "new", None),
+    ]
+
+
+def test_a_retry_is_recorded_once_under_its_repository(admin_client, repository):
+    arguments = {"review_id": str(repository.reviews.create().pk)}
+    job = Job.objects.create(name="review", state="failed", arguments=arguments)
+    for _ in range(2):
+        admin_client.post("/admin/agnus/job/", {"action": "retry", "_selected_action": job.pk})
+    assert logged("kind", "repository", "subject") == [("job_retried", "team/project", str(job))]

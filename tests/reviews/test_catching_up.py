@@ -28,7 +28,8 @@ def catch_up(service):
 
 
 def calls_to(github, pattern):
-    return [call.path for call in github.requests if re.search(f"{pattern}$", call.path)]
+    reads = (call.path for call in github.requests if call.method == "GET")
+    return [path for path in reads if re.search(f"{pattern}$", path)]
 
 
 def opened_long_ago(repository):

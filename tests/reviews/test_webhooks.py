@@ -5,8 +5,10 @@ from uuid import uuid4
 
 import pytest
 
-from agnus.connecting import create_repository, register_remote
+from agnus.connecting import create_repository
+from agnus.forges import deliveries
 from agnus.forges.values import RemoteRepository
+from agnus.identity import register_remote
 from agnus.models import Connection, Job, Repository
 from reviews.models import Delivery, PullRequest, Review
 from tests.support.pull import FIXED, PROJECT, Pull
@@ -177,3 +179,44 @@ def test_a_new_repository_follows_its_organisation(service, github):
     pull = Pull(repository, {"new.py": "x = missing\n"})
     service.work()
     assert (service.outcomes, pull.state()) == (["fail"], "success")
+
+
+def test_only_a_few_secrets_are_tried_among_many(deliver, secret, monkeypatch):
+    for number in range(30):
+        connection_to(f"team/project-{number}")
+    tried, signs = [], deliveries.signs
+    monkeypatch.setattr(deliveries, "signs", lambda *given: tried.append(1) or signs(*given))
+    assert (deliver(opened(), secret).status_code, len(tried)) == (202, 1)
+    assert (deliver(opened(), "wrong").status_code, len(tried)) == (401, 3)
+
+
+@pytest.mark.parametrize("name", ["team/renamed", "elsewhere/shop"])
+def test_a_hook_is_known_by_its_repositorys_id_whatever_the_body_says_before(deliver, secret, name):
+    connection_to("newer")
+    decoy = {"changes": {"repository": {"name": {}}}, "text": opened("newer/x", 9) * 5}
+    assert deliver(json.dumps(decoy | json.loads(opened(name))), secret).status_code == 202
+    assert Review.objects.get().repository.name == name
+
+
+def test_events_that_name_no_connected_repository_are_acknowledged(deliver):
+    team, app = connection_to("team"), connection_to("other/site")
+    Connection.objects.filter(pk=app.pk).update(app_id="7")
+    connection_to("newer")
+    ping = json.dumps({"organization": {"login": "Team"}})
+    assert deliver(ping, team.webhook_secret, event="ping").status_code == 200
+    assert deliver(opened("other/unconnected"), app.webhook_secret).status_code == 200
+
+
+def test_a_late_event_of_a_deleted_repository_does_not_take_its_name_back(deliver, secret):
+    assert deliver(opened(forge_id=2), secret).status_code == 202
+    assert deliver(opened(forge_id=1), secret).status_code == 409
+    assert Repository.named("team/shop").forge_id == 2
+
+
+def test_one_that_was_only_renamed_unseen_comes_back_with_its_next_event(deliver):
+    first = connected()
+    connection_to("team/site")
+    deliver(opened(forge_id=2), connection_to("team").webhook_secret)
+    assert deliver(opened("team/old-shop"), first.connection.webhook_secret).status_code == 202
+    assert Repository.named("team/old-shop") == first
+    assert Repository.named("team/old-shop").connection == first.connection

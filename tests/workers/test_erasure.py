@@ -6,10 +6,11 @@ from django.utils import timezone
 from typer.testing import CliRunner
 
 from agnus import audit
-from agnus.connecting import connect, create_repository, register_remote
+from agnus.connecting import connect, create_repository
 from agnus.erasing import erase_repository
 from agnus.errors import BadInput, Conflict
 from agnus.forges.values import ForgeKind
+from agnus.identity import register_remote
 from agnus.jobs import Queue, enqueue
 from agnus.keys import create_key
 from agnus.models import AuditEvent, Connection, Job, ModelCall, Repository

@@ -41,9 +41,12 @@ def password(user: Annotated[str, typer.Argument()] = "admin") -> None:
     join_installation()
     from django.contrib.auth.models import User
 
+    from agnus import audit
+
     if not (account := User.objects.filter(username=user).first()):
         raise BadInput(f"There is no user named {user}.")
     chosen = secrets.token_urlsafe(12)
     account.set_password(chosen)
-    account.save()
+    account.save(update_fields=["password"])
+    audit.record("password_changed", actor=audit.COMMAND_LINE, subject=user)
     print(chosen)

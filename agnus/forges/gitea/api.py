@@ -51,7 +51,9 @@ class GiteaApi(api.Api):
         except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
             raise ForgeRefused(f"{self.root} is not an address: {error}") from None
         except httpx.RequestError as error:
-            raise TryLater(f"Gitea did not answer {request}: {error!r}") from None
+            raise TryLater(
+                f"Gitea did not answer {request}: {str(error) or type(error).__name__}"
+            ) from None
         return request.answered(response.status_code, response.headers, response.text)
 
     def _has_more(self, reply: Reply, page: int, seen: int) -> bool:

@@ -1,7 +1,8 @@
 """The `Forge` protocol on Gitea and Forgejo."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from hashlib import sha256
 from itertools import islice
 
@@ -14,6 +15,7 @@ from agnus.forges.pace import Pace
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden
 from agnus.forges.rest import LABEL_COLOUR, RestForge
+from agnus.forges.rights import NO_COMMIT, Right
 from agnus.forges.values import (
     Credentials,
     InlineComment,
@@ -61,6 +63,14 @@ class Client(RestForge):
     file_page = "src/commit"
     latest_first = "sort=recentupdate"
     commit_path = "/git/commits/{}?stat=false&files=false&verification=false"
+    rights = (
+        Right(name="comment (the scope write:issue)", path="/issues/0/comments", body={}),
+        Right(
+            name="post reviews and statuses (the scope write:repository, and write access)",
+            path=f"/statuses/{NO_COMMIT}",
+            body={"state": 0},
+        ),
+    )
 
     def __init__(self, credentials: Credentials, pace: Pace) -> None:
         super().__init__(GiteaApi(credentials, pace), credentials.base_url)
@@ -136,6 +146,15 @@ class Client(RestForge):
     def review_comments(self, repository: str, number: int) -> list[RemoteComment]:
         reviews = self._comments_by_review(repository, number)
         return threaded([comment for review in reviews for comment in review], self.account)
+
+    def recent_comments(
+        self, repository: str, since: datetime, threads_of: Iterable[int]
+    ) -> list[tuple[int, RemoteComment]]:
+        found = self._recent_in_conversations(repository, since)
+        for number in threads_of:
+            for review in self._comments_by_review(repository, number):
+                found += [(number, comment.value()) for comment in review]
+        return found
 
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         last_call = self.calls + MAX_HISTORY_CALLS

@@ -1,6 +1,6 @@
 """The `Forge` protocol on GitHub."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from urllib.parse import urlencode
@@ -15,6 +15,7 @@ from agnus.forges.pace import Pace
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rest import LABEL_COLOUR, RestForge
+from agnus.forges.rights import NO_COMMIT, Right
 from agnus.forges.values import (
     Credentials,
     InlineComment,
@@ -37,6 +38,20 @@ class Client(RestForge):
     file_page = "blob"
     latest_first = "sort=updated&direction=desc"
     commit_path = "/commits/{}?per_page=1"
+    rights = (
+        Right(
+            name="comment (Pull requests: write, or the scope repo)",
+            path="/pulls",
+            body={"head": "", "base": ""},
+            hidden=True,
+        ),
+        Right(
+            name="set statuses (Commit statuses: write, or the scope repo, and write access)",
+            path=f"/statuses/{NO_COMMIT}",
+            body={"state": "pending"},
+            hidden=True,
+        ),
+    )
 
     def __init__(self, credentials: Credentials, pace: Pace) -> None:
         api = GitHubApi(credentials, pace)
@@ -68,9 +83,9 @@ class Client(RestForge):
     def install_webhook(self, target: str, url: str, secret: str) -> None:
         if self._app:
             return
-        place = repository_path(target) if "/" in target else f"/orgs/{segment(target)}"
+        path = self._hooks_path(target)
         try:
-            ours = self._hooks_to(url, f"{place}/hooks")
+            ours = self._hooks_to(url, path)
         except NotOnForge as refusal:
             raise NotOnForge(
                 f"Cannot manage the webhooks of {target}: that takes admin access to a repository"
@@ -80,9 +95,19 @@ class Client(RestForge):
         config = {"url": url, "secret": secret, "content_type": "json", "insecure_ssl": "0"}
         hook = {"active": True, "events": list(EVENTS), "config": config}
         if ours:
-            self._api.call("PATCH", f"{place}/hooks/{ours[0].id}", hook)
+            self._api.call("PATCH", f"{path}/{ours[0].id}", hook)
         else:
-            self._api.call("POST", f"{place}/hooks", {"name": "web", **hook})
+            self._api.call("POST", path, {"name": "web", **hook})
+
+    def remove_webhook(self, target: str, url: str) -> None:
+        if not self._app:
+            super().remove_webhook(target, url)
+
+    def missing_rights(self, repository: str) -> list[str]:
+        missing = super().missing_rights(repository)
+        if missing and self._app:
+            self._app.forget()  # a token keeps the permissions that it was granted with
+        return missing
 
     def add_label(self, repository: str, number: int, label: str) -> None:
         path = repository_path(repository)
@@ -117,10 +142,12 @@ class Client(RestForge):
             for comment in sorted(self._api.every(shapes.Comment, path), key=lambda c: c.id)
         ]
 
-    def recent_comments(self, repository: str, since: datetime) -> list[tuple[int, RemoteComment]]:
+    def recent_comments(
+        self, repository: str, since: datetime, threads_of: Iterable[int]
+    ) -> list[tuple[int, RemoteComment]]:
         inline = self._comments_since(f"{repository_path(repository)}/pulls/comments", since)
         threaded = [(c.number, c.value(thread_id=c.in_reply_to_id or c.id)) for c in inline]
-        return [*super().recent_comments(repository, since), *threaded]
+        return [*self._recent_in_conversations(repository, since), *threaded]
 
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         return recent_threads(self._github, repository)
@@ -142,6 +169,10 @@ class Client(RestForge):
             for reaction in self._api.every(shapes.Reaction, path)
             if reaction.is_thumb
         ]
+
+    def _hooks_path(self, target: str) -> str:
+        place = repository_path(target) if "/" in target else f"/orgs/{segment(target)}"
+        return f"{place}/hooks"
 
     def _open_between(self, repository: str, head: str, base: str) -> int | None:
         query = urlencode({"head": f"{repository.partition('/')[0]}:{head}", "base": base})

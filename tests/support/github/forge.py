@@ -51,9 +51,9 @@ class GitHub:
         self.organisation_hooks[name] = []
         return name
 
-    def create_repository(self, files=None, *, organisation=None, private=False):
+    def create_repository(self, files=None, *, organisation=None, private=False, name=""):
         """`maintainer` owns it, `author` can write to it, and `main` holds the files."""
-        name = f"{organisation or self.maintainer.name}/project-{secrets.token_hex(4)}"
+        name = name or f"{organisation or self.maintainer.name}/project-{secrets.token_hex(4)}"
         repository = Repository(self, name, private=private)
         repository.add_collaborator(self.maintainer, "admin")
         repository.add_collaborator(self.author)
@@ -62,6 +62,11 @@ class GitHub:
         clone.commit(files or {"README.md": "# Project\n"}, "Start the project")
         clone.push()
         return repository
+
+    def recreate(self, repository, files):
+        """Deletes it, and makes a public one of the same name."""
+        self.repositories.remove(repository)
+        return self.create_repository(files, name=repository.name)
 
     def redeliver(self):
         """Sends the last webhook again, under the same delivery id."""

@@ -101,6 +101,13 @@ def edit_hook(subject, call, *names):
     return _masked(hook)
 
 
+@route("DELETE", "/orgs/{org}/hooks/{hook_id}", status=204)
+@route("DELETE", REPO + "/hooks/{hook_id}", status=204, needs="admin")
+def delete_hook(subject, call, *names):
+    hooks = _hooks(subject, call, *names[:-1])
+    hooks.remove(_with_id(hooks, names[-1]))
+
+
 @route("GET", REPO + "/collaborators/{username}/permission", needs="write")
 def permission(repo, call, name):
     account = found(repo.forge.accounts.get(name))

@@ -65,7 +65,8 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         headers = {"Content-Type": "application/json; charset=utf-8"} | exchange.headers
-        self._answer(exchange.status, headers, json.dumps(exchange.answer).encode())
+        content = b"" if exchange.status == 204 else json.dumps(exchange.answer).encode()
+        self._answer(exchange.status, headers, content)
 
     do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = _serve  # noqa: N815
 
