@@ -19,6 +19,7 @@ from agnus.jobs import Lease, Queue, enqueue
 from agnus.jobs.lease import release_connection
 from agnus.models import Mode, Repository
 from reviews.analysers.secrets import mask_message
+from reviews.looping.holding import hides_a_blocker
 from reviews.models import StoredFinding
 from reviews.publishing.bodies import answer_body, marker_in
 from reviews.requesting import once_for_key, review_pull
@@ -163,6 +164,11 @@ def _post(answer: Answer, command: Command, forge: Forge) -> None:
 
 
 def review_again(command: Command, forge: Forge) -> Answer:
+    pull = command.repository.pulls.filter(number=command.number).first()
+    if pull and (last := pull.latest_review) and (result := last.result):
+        is_agent = command.by_bot or last.review_settings.is_agent(command.author)
+        if is_agent and hides_a_blocker(pull, result):
+            return Answer("Nothing was done: a blocker may be hidden, so a person has to ask.")
     queue = partial(review_pull, command.repository, command.number)
     once_for_key(command.repository, command.lease.job.key, "", queue)
     return Answer("A new review is queued.")

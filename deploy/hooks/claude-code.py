@@ -25,6 +25,11 @@ def name_for(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()
 
 
+def position() -> str:
+    """It changes with the branch, and with a pull, merge or rebase, which all set ORIG_HEAD."""
+    return f"{git('branch', '--show-current')} {git('rev-parse', '-q', '--verify', 'ORIG_HEAD')}"
+
+
 def note_file(state: Path, file: Path) -> None:
     if file.is_relative_to(Path.cwd()) and not git("check-ignore", "--", str(file)):
         state.mkdir(parents=True, exist_ok=True)
@@ -42,13 +47,13 @@ def keep_copies(state: Path) -> None:
     """At the end of the turn, so that the agent's own later edits are no corrections."""
     for file, copy in noted(state):
         shutil.copyfile(file, copy)
-        (state / "branch").write_bytes(os.fsencode(git("branch", "--show-current")))
+        (state / "position").write_bytes(os.fsencode(position()))
 
 
 def send_changes(state: Path) -> None:
-    branch = state / "branch"
-    # On another branch, the files differ though nobody corrected them.
-    if branch.exists() and os.fsdecode(branch.read_bytes()) == git("branch", "--show-current"):
+    before = state / "position"
+    # Once git has moved, the files differ though nobody corrected them.
+    if before.exists() and os.fsdecode(before.read_bytes()) == position():
         for file, copy in noted(state):
             if copy.exists() and copy.read_bytes() != file.read_bytes():
                 # What this hook prints would be added to the agent's context.

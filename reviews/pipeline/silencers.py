@@ -24,6 +24,10 @@ _NEARBY = re.compile(
 )
 _COMMENT = re.compile(r"#|//|/\*")
 _INNER_COMMENT = re.compile(r"/\*[^*]{0,200}\*/")
+_BLANKET = re.compile(
+    r"\bnoqa\b(?!: ?[A-Z])|(?:eslint-disable(?:-next)?-line|ast-grep-ignore) *(?:--|\*/|$)",
+    re.IGNORECASE,
+)
 _NOQA_CODES = re.compile(r"noqa: ?((?:[A-Z]+\d+[, ]*)+)")
 
 
@@ -64,10 +68,9 @@ class Silencers:
             self._over_code[code] = self._search(code)
         found = self._over_code[code]
         if found is None:
-            # The line was reworded too. Only a comment that names the rule shows that it applies.
+            # The line was reworded too. The comment applies if it names the rule, or all rules.
             same = self._by_surroundings.get(finding.surroundings, [])
-            rule = finding.rule_id
-            found = [each for each in self._nearby(same, 0) if rule and rule in each.comment]
+            found = [each for each in self._nearby(same, 0) if _covers(each.comment, finding)]
         found = [each for each in found if not _is_for_other_rules(each.comment, finding)]
         return sorted(found, key=lambda each: (each.whole_file, abs(each.line - finding.line)))
 
@@ -106,6 +109,11 @@ class Silencers:
 
 def _bare(line: str) -> str:
     return normalised(_COMMENT.split(_INNER_COMMENT.sub("", line), maxsplit=1)[0])
+
+
+def _covers(comment: str, finding: Finding) -> bool:
+    rule = finding.rule_id
+    return bool(rule and (rule in comment or _BLANKET.search(comment)))
 
 
 def _is_for_other_rules(comment: str, finding: Finding) -> bool:

@@ -89,6 +89,17 @@ def test_the_agents_hook_sends_what_a_person_changed_between_turns(checkout):
     assert not (checkout.path / "ran").exists()
 
 
+def test_the_agents_hook_takes_a_pull_for_no_correction(checkout):
+    agents_turn(checkout, FILE)
+    checkout.commit()
+    checkout.git("checkout", "-b", "upstream")
+    checkout.commit({FILE: CORRECTED})
+    checkout.git("checkout", "-")
+    checkout.git("pull", ".", "upstream")
+    fire(checkout, "SessionEnd")
+    assert sent() == []
+
+
 def test_the_agents_hook_takes_another_branch_for_no_correction(checkout):
     agents_turn(checkout, FILE)
     checkout.branch("other")

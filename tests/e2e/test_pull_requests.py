@@ -43,7 +43,7 @@ def test_a_fork_is_reviewed_and_only_a_writer_can_ask_again(installation, forge,
     comment = pull.comment(forge.stranger, "/agnus review")
     query = "SELECT outcome FROM agnus_job WHERE state = 'done' AND key LIKE %s"
     ended = wait_until(lambda: installation.stack.sql(query, [f"%:{comment['id']}"]), "the command")
-    assert ended == [("Ignored: stranger has no write access.",)]
+    assert ended == [("Nothing was done: commands take write access, which `stranger` lacks.",)]
 
     pull.comment(forge.author, "/agnus review")
     assert installation.wait_for_review(pull, 2) == "fail"

@@ -87,6 +87,14 @@ def test_reply_belongs_to_the_thread_it_answers(forge, scene, server):
     assert threads == [first.id, second.id, third.id, first.id]
 
 
+def test_recent_comments_include_replies_in_threads(forge, scene, server):
+    [comment] = scene.review(forge)
+    scene.reply(server.author, comment.id, "/agnus dismiss wrong")
+    since = datetime.now(UTC) - timedelta(minutes=5)
+    found = forge.recent_comments(scene.name, since, [scene.number])
+    assert (scene.number, "/agnus dismiss wrong") in [(n, each.body) for n, each in found]
+
+
 def test_only_thumbs_count_as_reactions(forge, scene, server):
     [comment] = scene.review(forge)
     assert forge.reactions(scene.name, comment.id) == []

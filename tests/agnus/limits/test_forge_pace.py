@@ -211,7 +211,7 @@ def test_held_reviews_wait_uncounted_and_ask_the_model_once(service, model, limi
     pulls = [service.open_pull() for _ in range(3)]
     limit(writes=10)
     service.work()
-    assert (len(model.requests), service.outcomes[2]) == (2, "running")
+    assert (len(model.requests), service.outcomes[2]) == (2, "queued")
     held = ForgeTurn.objects.get(waiting=True).job
     assert (held.state, held.failures, held.postponements) == ("queued", 0, 0)
     let_pass(2 * HOUR)

@@ -76,7 +76,13 @@ def test_javascript_comments_silence_too(reviewer, comment):
 
 
 @pytest.mark.parametrize(
-    "silenced", ["x = os.sep  # noqa\n", "y = os.sep  # noqa: F821\n", "# ruff: noqa\nx = os.sep\n"]
+    "silenced",
+    [
+        "x = os.sep  # noqa\n",
+        "y = os.sep  # noqa: F821\n",
+        "y = os.sep  # noqa\n",
+        "# ruff: noqa\nx = os.sep\n",
+    ],
 )
 def test_a_silenced_check_stays_silenced_until_it_is_fixed(reviewer, silenced):
     result = checked(reviewer, "x = os.sep\n", silenced, f"{silenced}z = 1\n")

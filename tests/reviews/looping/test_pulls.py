@@ -94,6 +94,9 @@ def test_a_hidden_blocker_fails_the_status_until_someone_asks_again(agent, githu
         pull.push(files)
         agent.work()
         assert (agent.outcomes[-1], pull.state()) == ("pass", "failure")
+    pull.comment(github.author, "/agnus review")
+    agent.work()
+    assert (pull.state(), "a person has to ask" in str(pull.answers)) == ("failure", True)
     pull.comment(github.maintainer, "/agnus review")
     agent.work()
     assert pull.state() == "success"
