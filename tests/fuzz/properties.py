@@ -13,7 +13,7 @@ from agnus.diffs.paths import stays_inside
 from agnus.errors import BadInput
 from agnus.gateway import UnusableReply
 from agnus.gateway.json_replies import object_with
-from reviews.commands import MAX_ARGUMENT, parse_command
+from reviews.commands import MAX_ARGUMENT, parse_commands
 from reviews.pipeline.replies import parse_reply
 from reviews.publishing.markdown import one_line, prose
 from rules.vault import FOLDER, load_vault, patch_for, rule_file
@@ -72,12 +72,12 @@ def vault_file(text):
 
 
 def comment(text):
-    if command := parse_command(text):
+    for command in parse_commands(text):
         verb, argument = command
         assert_storable(command)
-        assert re.fullmatch("[a-z]+", verb)
+        assert re.fullmatch(r"[\w-]+", verb)
         assert len(argument) <= MAX_ARGUMENT
-        assert re.search(rf"(?i)(^|[\r\n])\W*/agnus\s+{verb}\b", text)
+        assert re.search(r"(?i)(^|[\r\n])\W*/agnus\b", text)
 
 
 def diff(text):

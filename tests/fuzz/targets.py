@@ -8,7 +8,7 @@ from pathlib import Path
 from agnus.config import ReviewSettings, read_yaml
 from agnus.diffs import parse_diff
 from agnus.gateway.json_replies import object_with
-from reviews.commands import parse_command
+from reviews.commands import parse_commands
 from reviews.pipeline.replies import parse_reply
 from reviews.publishing.markdown import prose
 from tests.fuzz import properties
@@ -73,7 +73,7 @@ TARGETS = {
         pieces=_BLOCKS + _RULES + _YAML + _AWKWARD,
     ),
     "comment": Target(
-        parse=parse_command,
+        parse=parse_commands,
         check=properties.comment,
         samples=_COMMENTS,
         pieces=["/agnus ", "review", "\n/agnus accept\n", *_BLOCKS, *_AWKWARD],

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agnus.diffs import parse_diff
-from reviews.commands import parse_command
+from reviews.commands import parse_commands
 from reviews.pipeline.replies import REPLY_SCHEMA, parse_reply
 from rules.vault import patch_for
 from tests.fuzz import properties
@@ -72,9 +72,9 @@ QUOTED = [
 @seeded
 @given(st.lists(st.sampled_from([*QUOTED, "Thanks.", "- a", "---"]), max_size=4), statements)
 def test_only_a_command_outside_quotes_and_code_counts(blocks, argument):
-    assert parse_command("\n\n".join(blocks)) is None
+    assert parse_commands("\n\n".join(blocks)) == []
     body = "\n\n".join([*blocks, f"/agnus dismiss {argument}", *blocks])
-    assert parse_command(body) == ("dismiss", argument)
+    assert parse_commands(body) == [("dismiss", argument)]
 
 
 lines = st.lists(
