@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from django.db import connection, transaction
 
-from agnus.compliance import hide_cards
 from agnus.diffs.text import storable
 from agnus.models import AuditEvent, AuditName, Organisation, Repository
+from agnus.redaction import hide_cards
 
 if TYPE_CHECKING:
     from agnus.config.compliance import Compliance

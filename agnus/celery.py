@@ -3,7 +3,7 @@
 from celery import Celery
 from django.conf import settings
 
-from agnus.addresses import broker_url
+from agnus.environment import broker_url
 
 app = Celery("agnus")
 app.add_defaults(

@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from agnus import addresses
-from agnus.admin_menu import SIDEBAR
+from agnus import environment
 from agnus.environment import home, listed, number, secret
-from agnus.hosts import allowed_hosts, origin_of
-from agnus.proxies import trusted_proxies
+from agnus.web.proxies import allowed_hosts, origin_of, trusted_proxies
 
 AGNUS_HOME = home()
-AGNUS_BASE_URL = addresses.base_url()
-REDIS_URL = addresses.redis_url()
+AGNUS_BASE_URL = environment.base_url()
+REDIS_URL = environment.redis_url()
 
 SECRET_KEY = secret("SECRET_KEY")
 SECRET_KEY_FALLBACKS = listed("SECRET_KEY_FALLBACKS")
@@ -65,17 +63,17 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "agnus.health.probes",
-    "reviews.monitoring.scraping.answer_scrapes",
-    "agnus.proxies.assume_https",
+    "agnus.web.health.probes",
+    "reviews.monitoring.scrape.answer_scrapes",
+    "agnus.web.proxies.assume_https",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "agnus.request_guard.refuse_unfit_requests",
+    "agnus.web.request_guard.refuse_unfit_requests",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "agnus.logins.LimitLogins",
+    "agnus.web.logins.LimitLogins",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -100,7 +98,7 @@ TEMPLATES = [
     },
 ]
 
-_database: dict[str, Any] = addresses.database()
+_database: dict[str, Any] = environment.database()
 _connections = number("AGNUS_DATABASE_CONNECTIONS", 12)
 _database["OPTIONS"]["pool"] = {
     "min_size": min(4, _connections),  # a burst of webhooks should not wait for new ones
@@ -127,12 +125,12 @@ WHITENOISE_USE_FINDERS = True
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["agnus.api.access.BearerKey"],
     "DEFAULT_PERMISSION_CLASSES": ["agnus.api.access.HasRole"],
-    "DEFAULT_THROTTLE_CLASSES": ["agnus.api.throttling.RequestsPerMinute"],
+    "DEFAULT_THROTTLE_CLASSES": ["agnus.api.throttles.RequestsPerMinute"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     # No answers to OPTIONS: /api/schema describes the routes.
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_PAGINATION_CLASS": "agnus.api.pages.Pages",
-    "DEFAULT_PARSER_CLASSES": ["agnus.api.parsing.StrictJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["agnus.api.parsers.StrictJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "agnus.api.schema.Schema",
     "EXCEPTION_HANDLER": "agnus.api.errors.answer_error",
@@ -159,7 +157,7 @@ UNFOLD = {
     "SITE_HEADER": "Agnus",
     "SITE_SYMBOL": "rate_review",
     "SITE_URL": None,
-    "SIDEBAR": SIDEBAR,
+    "SIDEBAR": {"navigation": "agnus.admin.menu.navigation"},
     "DASHBOARD_CALLBACK": "agnus.admin.index.overview",
     "STYLES": ["/static/agnus/admin.css"],
 }
@@ -169,7 +167,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "masked": {
-            "()": "workers.logs.MaskingFormatter",
+            "()": "workers.runtime.logs.MaskingFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

@@ -6,8 +6,8 @@ class FeedbackConfig(AppConfig):
     name = "feedback"
 
     def ready(self) -> None:
-        from feedback.curators import ensure_curators
-        from feedback.proposals.following import follow_rules
+        from feedback.proposals.curators import ensure_curators
+        from feedback.proposals.rule_changes import follow_rules
         from rules.editing import followers
 
         followers.add(follow_rules)

@@ -10,17 +10,15 @@ from agnus.config import ReviewSettings
 from agnus.gateway import Embedder, Vector
 from agnus.jobs.lease import briefly_connected
 from agnus.models import Repository
-from agnus.plurals import counted
-from agnus.vocabulary import DataTag
+from agnus.vocabulary import DataTag, counted
+from feedback.calibration.estimates import estimates
+from feedback.memory.suppressions import OTHER_FILES, dismissed_signatures, note_suppression
+from feedback.memory.vectors import nearest
 from feedback.models import Embedding, Judgement, Outcome, Suppression
-from feedback.neighbours import nearest
-from feedback.reasons import OTHER_FILES
-from feedback.recalibration.estimating import estimates
-from feedback.resemblance import NEIGHBOURS, Precedent, rejections_like
-from feedback.suppressing import dismissed_signatures, note_suppression
-from reviews.pipeline.experience import Estimate, Example
-from reviews.pipeline.findings import Finding, Reason, Source, Suppressed
-from reviews.pipeline.identity import file_scope
+from feedback.scoring.resemblance import NEIGHBOURS, Precedent, rejections_like
+from reviews.core.finding import Finding, Reason, Source, Suppressed
+from reviews.core.identity import file_scope
+from reviews.core.request import Estimate, Example
 
 
 class TeamExperience:

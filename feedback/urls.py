@@ -1,8 +1,7 @@
 from django.urls import include, path
 
 from feedback.api import calibrations, corrections, proposals
-from feedback.api.metrics import MetricsView
-from feedback.api.stats import StatsView
+from feedback.api.figures import MetricsView, StatsView
 from feedback.api.votes import FindingFeedback
 from feedback.signals.links import vote_link
 

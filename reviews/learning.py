@@ -8,9 +8,8 @@ from uuid import UUID
 from agnus.config import OperatorConfig, ReviewSettings
 from agnus.gateway import Embedder
 from agnus.models import Repository
+from reviews.core.request import Experience, RoutingWeights
 from reviews.models import Review
-from reviews.pipeline.experience import Experience
-from reviews.pipeline.request import RoutingWeights
 
 MERGED_JOB = "settle-merge"
 FIXED_JOB = "note-agent-fixes"

@@ -20,17 +20,17 @@ from agnus.diffs import (
     change_from_diff,
 )
 from agnus.diffs.bulk import MAX_BULK_BYTES, open_diff
-from agnus.diffs.parsing import EMPTY_DIFF
-from agnus.diffs.trees import OverlayTree
+from agnus.diffs.change import OverlayTree
+from agnus.diffs.parser import EMPTY_DIFF
 from agnus.errors import BadInput, TooLarge
 from agnus.gateway import Gateway
 from agnus.git.log import Commit
 from agnus.git.worktree import Worktree
-from reviews.pipeline.request import Request
+from reviews.context.standards import own_rules
+from reviews.core.report import ReviewOutline, ReviewReport, Status, report_of
+from reviews.core.request import Request
 from reviews.pipeline.review import review_change
-from reviews.report import ReviewOutline, ReviewReport, Status, report_of
-from reviews.standards import own_rules
-from rules.combining import combined
+from rules.rule_set import combined
 from rules.values import Standard
 
 
@@ -170,8 +170,8 @@ def local_request(
     if not request.gateway.configured:
         return request
     # Only a model reads these, and they are slow to import.
-    from reviews.graph.local import local_graph
-    from reviews.history.gathering import RepositoryHistory
+    from reviews.context.graph.local import local_graph
+    from reviews.context.history.snippets import RepositoryHistory
 
     worktree, sha = local.worktree, local.base_sha
     history = RepositoryHistory(

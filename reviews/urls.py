@@ -1,8 +1,8 @@
 from django.urls import path
 
 from agnus.forges.values import ForgeKind
-from reviews.api import ReviewDetail, Reviews
-from reviews.looping.api import LoopDetail, LoopRounds, Loops
+from reviews.api.loops import LoopDetail, LoopRounds, Loops
+from reviews.api.reviews import ReviewDetail, Reviews
 from reviews.webhooks import receive
 
 urlpatterns = [

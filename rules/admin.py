@@ -13,7 +13,7 @@ from unfold.decorators import display
 
 from agnus.admin.read_only import OWNERS_UNLINKED
 from agnus.errors import BadInput, Conflict
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 from rules.editing import change_rule, create_rule, restore_version, retire_rule
 from rules.forms import RuleForm
 from rules.models import Rule

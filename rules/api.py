@@ -16,8 +16,8 @@ from rest_framework.response import Response
 from agnus.api.access import key_of
 from agnus.errors import BadInput
 from agnus.models import Role
-from rules.corpus import organisation_named, rules_of
-from rules.editing import change_rule, create_rule, locked, restore_version
+from rules.corpus import rules_of
+from rules.editing import change_rule, create_rule, locked, organisation_named, restore_version
 from rules.models import Rule
 from rules.serializers import (
     NewRuleSerializer,

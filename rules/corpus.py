@@ -2,11 +2,10 @@
 
 from django.db.models import Q, QuerySet
 
-from agnus.errors import BadInput
-from agnus.models import Organisation, Repository
-from rules.combining import combined
-from rules.mirroring import is_mirrored, mirror
+from agnus.models import Repository
 from rules.models import Rule
+from rules.rule_set import combined
+from rules.sync.mirror import is_mirrored, mirror
 from rules.values import RuleStatus, Standard
 from rules.vault import Vault
 
@@ -33,17 +32,3 @@ def standards_for(repository: Repository, vault: Vault | None, *, sync: bool) ->
         others = Rule.objects.filter(pk__in={each.id for each in vault.standards} - copied)
         taken.update(others.values_list("pk", flat=True))
     return combined([rule.standard for rule in rules], vault, taken)
-
-
-def organisation_named(name: str | None) -> Organisation:
-    """With no name, the only one there is."""
-    if name:
-        if organisation := Organisation.objects.filter(name__iexact=name).first():
-            return organisation
-        raise BadInput(f"There is no organisation named {name}.")
-    found = Organisation.objects.all()[:2]
-    if not found:
-        raise BadInput("There is no organisation yet. Connect or create a repository first.")
-    if len(found) > 1:
-        raise BadInput("There are several organisations. Name an organisation or a repository.")
-    return found[0]

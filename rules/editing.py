@@ -8,14 +8,13 @@ from django.db import connection, transaction
 from django.db.models import F, Q
 
 from agnus import audit
-from agnus.compliance import hide_cards
 from agnus.diffs.text import storable
 from agnus.errors import BadInput, Conflict
 from agnus.models import Organisation, Repository
+from agnus.redaction import hide_cards
+from rules.matches import flaw_of
 from rules.models import MAX_AUTHOR, MAX_CAUSE, Rule, RuleVersion
-from rules.patterns import flaw_of
-from rules.slugs import short_hash, slug
-from rules.values import RuleContent, RuleStatus
+from rules.values import RuleContent, RuleStatus, short_hash, slug
 
 # An export names each file after its rule, and a README is not read back.
 _RESERVED_IDS = {"readme"}
@@ -200,3 +199,17 @@ def _version(rule: Rule, author: str, cause: str) -> RuleVersion:
 def _numbered(stem: str) -> Iterator[str]:
     yield stem
     yield from (f"{stem}-{number}" for number in count(2))
+
+
+def organisation_named(name: str | None) -> Organisation:
+    """With no name, the only one there is."""
+    if name:
+        if organisation := Organisation.objects.filter(name__iexact=name).first():
+            return organisation
+        raise BadInput(f"There is no organisation named {name}.")
+    found = Organisation.objects.all()[:2]
+    if not found:
+        raise BadInput("There is no organisation yet. Connect or create a repository first.")
+    if len(found) > 1:
+        raise BadInput("There are several organisations. Name an organisation or a repository.")
+    return found[0]

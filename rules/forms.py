@@ -9,12 +9,11 @@ from django.utils import timezone
 from pydantic import ValidationError
 from unfold import widgets
 
-from agnus.config.yaml_reader import explain
+from agnus.config.yaml import explain
 from agnus.errors import BadInput
-from rules.corpus import organisation_named
-from rules.editing import change_rule, check_owner, check_pattern, locked
-from rules.languages import LANGUAGES
+from rules.editing import change_rule, check_owner, check_pattern, locked, organisation_named
 from rules.models import MAX_CAUSE, Rule
+from rules.patterns.languages import LANGUAGES
 from rules.values import RuleContent, RuleStatus
 
 _DIVIDER = "=-=-="

@@ -8,8 +8,7 @@ from functools import cache, lru_cache
 
 from agnus.diffs import FileDiff
 from agnus.diffs.sizes import MAX_LINE_CHARACTERS
-from rules.scope import in_scope
-from rules.values import RuleContent, RuleStatus, Standard
+from rules.values import RuleContent, RuleStatus, Standard, in_scope
 
 # For the severity, the labels and the line breaks around one rule.
 _FRAME = 40

@@ -1,12 +1,16 @@
 """What a rule says, and a rule as a review uses it."""
 
+import hashlib
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from textwrap import dedent
 from typing import Annotated, Any, Self
 
+from pathspec import GitIgnoreSpec
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -18,16 +22,54 @@ from pydantic import (
     field_validator,
 )
 
-from agnus.compliance import hide_cards
 from agnus.config.patterns import PathPattern
-from agnus.config.yaml_reader import explain
+from agnus.config.yaml import explain
 from agnus.diffs.text import storable
 from agnus.errors import BadInput
-from agnus.vocabulary import Category, Severity
-from rules.languages import language_named
-from rules.queries import check_pattern
-from rules.scope import in_scope
-from rules.slugs import short_hash
+from agnus.redaction import hide_cards
+from agnus.vocabulary import Category, DataTag, Severity
+from rules.patterns.languages import language_named
+from rules.patterns.queries import check_pattern
+
+
+def in_scope(scope: tuple[str, ...], path: str) -> bool:
+    """The last pattern that matches decides. Unlike in git, `!tests/` also undoes `*.py`."""
+    steps = _steps(scope)
+    for includes, spec in steps:
+        if spec.match_file(path):
+            return includes
+    return not any(includes for includes, _ in steps)
+
+
+@lru_cache(maxsize=16_384)
+def _steps(scope: tuple[str, ...]) -> tuple[tuple[bool, GitIgnoreSpec], ...]:
+    # Exclusions written first have nothing before them to undo, so they are meant for the rest.
+    first = next((at for at, pattern in enumerate(scope) if not pattern.startswith("!")), 0)
+    ordered = reversed(scope[first:] + scope[:first])
+    return tuple((not each.startswith("!"), _spec(each.removeprefix("!"))) for each in ordered)
+
+
+@lru_cache(maxsize=16_384)
+def _spec(pattern: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([pattern])
+
+
+MAX_SLUG = 60
+MAX_ID = 100
+
+
+def slug(text: str, limit: int = MAX_SLUG) -> str:
+    """Lower-case words joined by hyphens. Text in another script gets a hash."""
+    folded = unicodedata.normalize("NFKD", text.lower())
+    whole = "-".join(re.findall(r"[a-z0-9]+", re.sub("['\u2019\u0300-\u036f]", "", folded)))
+    if not whole or any(sign.isalpha() and not sign.isascii() for sign in folded):
+        return f"{whole[: limit - 9].rstrip('-') or 'rule'}-{short_hash(folded)}"
+    return whole if len(whole) <= limit else whole[: limit + 1].rsplit("-", 1)[0][:limit]
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
 
 MAX_STATEMENT = 2000
 MAX_RATIONALE = 5000
@@ -144,3 +186,16 @@ class Standard:
     key: str = ""  # of a repository's stored rule: what a file would call it
     overrides: str = ""  # the id of the organisation's rule that it is a version of
     formerly: tuple[str, ...] = ()  # the ids of rules whose place it takes, with their findings
+
+
+# Card numbers are tokens before anything is drafted from them.
+_INHERITED = {f"data:{tag}": tag for tag in (DataTag.PII, DataTag.PHI)}
+
+
+def data_tags_of(rules: Iterable[RuleContent]) -> frozenset[DataTag]:
+    return frozenset(_INHERITED[name] for rule in rules for name in rule.tags if name in _INHERITED)
+
+
+def inheriting(rule: RuleContent, tags: Set[DataTag]) -> RuleContent:
+    names = [name for name, tag in _INHERITED.items() if tag in tags and name not in rule.tags]
+    return rule.changed(tags=[*names, *rule.tags][:MAX_TAGS]) if names else rule

@@ -1,6 +1,6 @@
 import pytest
 
-from workers.memory import settle
+from workers.runtime.memory import settle
 
 pytest_plugins = [
     "tests.support.accounts",

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from agnus.models import ApiKey
-from feedback.signals.tokens import link_for
+from feedback.signals.links import link_for
 from tests.support.accounts import JsonClient
 from tests.support.routes import METHODS, ask, populated, routes
 from tests.support.submissions import BUGGY_DIFF

@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import Group, User
 from django.contrib.contenttypes.models import ContentType
 
-from feedback.curators import CURATORS, ensure_curators
+from feedback.proposals.curators import CURATORS, ensure_curators
 from tests.support.routes import METHODS, ask, installation_rows, populated, routes
 
 # For staff with no rights, and for a curator: GET, then POST of an empty form. The first

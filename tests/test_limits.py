@@ -11,25 +11,25 @@ from io import BytesIO
 import pytest
 
 from agnus.api.pages import MAX_PAGE_SIZE
-from agnus.api.parsing import MAX_VALUES
+from agnus.api.parsers import MAX_VALUES
 from agnus.config import ReviewSettings
-from agnus.config.yaml_reader import read_yaml
+from agnus.config.yaml import read_yaml
 from agnus.diffs import parse_diff
-from agnus.diffs.parsing import MAX_DIFF_BYTES, MAX_DIFF_LINES
+from agnus.diffs.change import TextTree
+from agnus.diffs.parser import MAX_DIFF_BYTES, MAX_DIFF_LINES
 from agnus.diffs.paths import MAX_PATH_LENGTH
 from agnus.diffs.sizes import MAX_FILE_BYTES
-from agnus.diffs.trees import TextTree
 from agnus.errors import BadInput, TooLarge
 from agnus.forges.protocol import ForgeRefused
-from feedback.calibration import rows
 from feedback.corrections import intake
 from feedback.models import Correction
+from feedback.scoring import rows
 from reviews.models import Review
 from rules import values
-from rules.vault import load_vault, loading
-from rules.vault.reading import MAX_FILE_CHARACTERS
+from rules.vault import load_vault, loader
+from rules.vault.reader import MAX_FILE_CHARACTERS
 from tests.agnus.forges.scene import Scene, connect
-from tests.feedback.calibration.made_labels import taste
+from tests.feedback.scoring.made_labels import taste
 
 REVIEWS = "/api/v1/reviews"
 
@@ -134,7 +134,7 @@ def test_a_long_vault_file_is_not_parsed():
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_RULES", "MAX_CHARACTERS"])
 def test_files_past_a_full_vault_are_not_read(monkeypatch, limit):
-    monkeypatch.setattr(loading, limit, 1)
+    monkeypatch.setattr(loader, limit, 1)
     tree, read = TextTree({f".agnus/rules/{name}.md": "- Log it." for name in "abc"}), []
     monkeypatch.setattr(tree, "read", lambda path: read.append(path) or "- Log it.")
     assert "The vault is past" in load_vault(tree).problems[-1].message

@@ -11,8 +11,9 @@ from agnus.config import Endpoint, OperatorConfig, load_operator_config
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import ForgeRefused
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway, ModelFailed
-from agnus.plurals import counted
-from workers.startup import join_installation
+from agnus.limits.forge_pace import forge_of
+from agnus.vocabulary import counted
+from workers.runtime.startup import join_installation
 
 if TYPE_CHECKING:
     from agnus.models import Connection
@@ -59,9 +60,9 @@ def _database() -> str:
 
 
 def _queue() -> str:
-    from agnus.health import redis_answers
     from agnus.jobs import Queue, enqueue
     from agnus.models import Job
+    from agnus.web.health import redis_answers
 
     if not redis_answers():
         raise BadInput("Redis does not answer. Check REDIS_URL, or restart `agnus up`.")
@@ -84,7 +85,7 @@ def _forge(connection: "Connection") -> str:
     from django.conf import settings
 
     try:
-        with connection.open() as forge:
+        with forge_of(connection) as forge:
             account = forge.account()
             if repository := connection.repositories.first():
                 forge.repository(repository.name)

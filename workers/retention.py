@@ -15,9 +15,9 @@ from agnus.config import load_operator_config
 from agnus.jobs import Lease
 from agnus.limits import forge_calls, forge_line, rates
 from agnus.models import Job, KeptReply, ModelCall, Repository
+from reviews.core.report import Status
 from reviews.mirrors import MirrorBudget, local_mirrors
 from reviews.models import Delivery, Review
-from reviews.report import Status
 
 logger = logging.getLogger(__name__)
 

@@ -10,20 +10,20 @@ from django.utils import timezone
 
 from agnus.errors import BadInput
 from agnus.jobs import Queue, enqueue
-from agnus.jobs.running import run_job
+from agnus.jobs.run import run_job
 from agnus.jobs.sweeper import sweep
 from agnus.models import Job
+from agnus.redaction.secrets import mask_message
+from feedback.calibration.job import RECALIBRATE_JOB
 from feedback.dashboard.counts import COMPACT_JOB
-from feedback.digest import DIGEST_JOB
-from feedback.discovery.running import DISCOVERY_JOB
-from feedback.embedding import EMBED_JOB
+from feedback.discovery.job import DISCOVERY_JOB
+from feedback.memory.vectors import EMBED_JOB
 from feedback.proposals.analysis import ANALYSIS_JOB
-from feedback.recalibration.running import RECALIBRATE_JOB
+from feedback.proposals.digest import DIGEST_JOB
 from feedback.signals.reactions import POLL_JOB
-from reviews.analysers.secrets import mask_message
-from reviews.catching_up import CATCH_UP_JOB
-from reviews.following_up import FOLLOW_UP_JOB
-from reviews.threads import QUEUE_IMPORTS_JOB
+from reviews.context.history.imports import QUEUE_IMPORTS_JOB
+from reviews.jobs.catch_up import CATCH_UP_JOB
+from reviews.jobs.follow_up import FOLLOW_UP_JOB
 from workers.retention import PURGE_JOB
 from workers.wiring import register_jobs
 

@@ -8,12 +8,12 @@ from celery.signals import worker_shutting_down
 from django.db import OperationalError, connection
 
 from agnus.celery import app
-from agnus.jobs.queueing import RUN_JOB_TASK
+from agnus.jobs.queue import RUN_JOB_TASK
 from agnus.jobs.ramp import RAMP
-from agnus.jobs.running import take_turn
+from agnus.jobs.run import take_turn
 from agnus.jobs.sweeper import sweep
-from reviews.analysers.secrets import mask_message
-from reviews.monitoring.heartbeat import beat
+from agnus.redaction.secrets import mask_message
+from reviews.monitoring.observations import beat
 from workers.schedule import SWEEP_TASK, start_due_jobs
 from workers.wiring import register_jobs
 

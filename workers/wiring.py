@@ -3,33 +3,38 @@
 from functools import partial
 
 from agnus.jobs import JobKind, register
-from feedback.backtests.running import BACKTEST_JOB, backtest_waiting
-from feedback.corrections.from_fixes import note_agent_fixes
+from feedback.calibration.job import RECALIBRATE_JOB, recalibrate
+from feedback.calibration.routing_weights import routing_weights
+from feedback.corrections.intake import note_agent_fixes
 from feedback.dashboard.counts import COMPACT_JOB, compact_counts
-from feedback.digest import DIGEST_JOB, send_digest
-from feedback.discovery.running import DISCOVERY_JOB, discover_rules
-from feedback.embedding import EMBED_JOB, embed_judgements
+from feedback.discovery.job import DISCOVERY_JOB, discover_rules
 from feedback.experience import TeamExperience
+from feedback.memory.vectors import EMBED_JOB, embed_judgements
 from feedback.models import Signal
 from feedback.proposals.analysis import ANALYSIS_JOB, analyse_corrections
-from feedback.recalibration.running import RECALIBRATE_JOB, recalibrate
-from feedback.recalibration.weighing import routing_weights
+from feedback.proposals.backtests.job import BACKTEST_JOB, backtest_waiting
+from feedback.proposals.digest import DIGEST_JOB, send_digest
+from feedback.signals.links import link_for
 from feedback.signals.merges import settle_merge
 from feedback.signals.reactions import POLL_JOB, poll_reactions
 from feedback.signals.replies import vote_by_reply
-from feedback.signals.tokens import link_for
-from reviews.catching_up import CATCH_UP_JOB, catch_up
-from reviews.commands import COMMAND_JOB, Handler, review_again, run_command
-from reviews.dismissing import republish
-from reviews.following_up import FOLLOW_UP_JOB, follow_up
-from reviews.graph.indexing import INDEX_JOB, index_graph
+from reviews.context.graph.index import INDEX_JOB, index_graph
+from reviews.context.history.imports import (
+    IMPORT_JOB,
+    QUEUE_IMPORTS_JOB,
+    import_threads,
+    queue_imports,
+)
+from reviews.jobs.agent_pulls import HANDOVER_JOB, hand_over
+from reviews.jobs.catch_up import CATCH_UP_JOB, catch_up
+from reviews.jobs.commands import COMMAND_JOB, Handler, review_again, run_command
+from reviews.jobs.follow_up import FOLLOW_UP_JOB, follow_up
+from reviews.jobs.override import override
+from reviews.jobs.republish import republish
+from reviews.jobs.review import fail_review, run_review
 from reviews.learning import FIXED_JOB, MERGED_JOB, Learning
-from reviews.looping.handover import HANDOVER_JOB, hand_over
-from reviews.overriding import override
-from reviews.publishing.status import CLEAR_STATUS_JOB, clear_status
-from reviews.requesting import REPUBLISH_JOB, REVIEW_JOB
-from reviews.reviewing import fail_review, run_review
-from reviews.threads import IMPORT_JOB, QUEUE_IMPORTS_JOB, import_threads, queue_imports
+from reviews.publish.status import CLEAR_STATUS_JOB, clear_status
+from reviews.requests import REPUBLISH_JOB, REVIEW_JOB
 from workers.diagnosis import PING_JOB
 from workers.retention import PURGE_JOB, purge
 

@@ -10,9 +10,9 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
+from agnus.admin.spreadsheets import Row, csv_download
 from agnus.models import AuditEvent, AuditName, Repository
 from agnus.models.audit_event import WORDS
-from agnus.spreadsheets import Row, csv_download
 
 BATCH = 1000
 _COLUMNS = ("id", "at", "kind", "actor", "repository", "subject", "details")

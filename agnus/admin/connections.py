@@ -9,10 +9,10 @@ from django.template.response import TemplateResponse
 from unfold import widgets
 
 from agnus.admin.read_only import ReadOnlyAdmin
-from agnus.connecting import connect, disconnect
 from agnus.errors import BadInput
 from agnus.forges.values import ForgeKind
 from agnus.models import AuditEvent, Connection, Mode
+from agnus.repositories.connect import connect, disconnect
 from agnus.vocabulary import choices
 
 

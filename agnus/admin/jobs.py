@@ -11,7 +11,7 @@ from agnus import audit
 from agnus.admin.read_only import ReadOnlyAdmin
 from agnus.jobs import Queue, retry_failed
 from agnus.models import Job, Repository
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 
 
 class QueueFilter(admin.SimpleListFilter):

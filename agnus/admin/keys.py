@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from unfold.decorators import display
 
-from agnus.admin.editing import EditingAdmin
-from agnus.keys import record_key
+from agnus.admin.forms import EditingAdmin
 from agnus.models import ApiKey
+from agnus.repositories.keys import record_key
 
 # A browser shows only its last answer, so after a double click that one must hold the secret.
 SHOWN_FOR = timedelta(minutes=1)

@@ -8,7 +8,7 @@ from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from unfold.admin import ModelAdmin
 
-from agnus.admin.paging import LongList
+from agnus.admin.paginator import LongList
 
 MAX_SEARCH_WORDS = 10
 # Django would link these whoever is looking, and a curator may not open their pages.

@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from agnus import audit
-from agnus.admin.editing import EditingAdmin
-from agnus.erasing import erase_repository
+from agnus.admin.forms import EditingAdmin
 from agnus.models import Mode, Organisation, Repository
+from agnus.repositories.erase import erase_repository
 
 
 @admin.register(Organisation)

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from unfold import forms
 
 from agnus import audit
-from agnus.admin.editing import EditingAdmin
+from agnus.admin.forms import EditingAdmin
 
 admin.site.unregister([User, Group])
 

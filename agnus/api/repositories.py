@@ -9,9 +9,9 @@ from rest_framework.exceptions import PermissionDenied
 
 from agnus import audit
 from agnus.api.access import key_of, visible_repository
-from agnus.connecting import create_repository
 from agnus.errors import Conflict
 from agnus.models import Repository
+from agnus.repositories.connect import create_repository
 
 
 class RepositorySerializer(serializers.ModelSerializer[Repository]):

@@ -1,15 +1,14 @@
 """The operator's configuration, and what a repository may lay over it."""
 
-from agnus.config.budgets import Budget, Budgets
 from agnus.config.compliance import Compliance
-from agnus.config.context import ContextSettings
 from agnus.config.embeddings import EmbeddingSettings
 from agnus.config.endpoints import Endpoint
-from agnus.config.loading import load_operator_config
+from agnus.config.loader import load_operator_config
 from agnus.config.operator import OperatorConfig
 from agnus.config.review import ReviewSettings, RuffSettings, repository_settings
 from agnus.config.routing import Routing
-from agnus.config.yaml_reader import read_yaml
+from agnus.config.sections import Budget, Budgets, ContextSettings
+from agnus.config.yaml import read_yaml
 
 __all__ = [
     "Budget",

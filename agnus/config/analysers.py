@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from agnus.config.patterns import PathPattern
-from agnus.config.section import Section
+from agnus.config.sections import Section
 from agnus.vocabulary import Category, Severity
 
 FILES = "{files}"  # the changed files that match `files`

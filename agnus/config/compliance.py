@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pydantic import Field, field_validator
 
 from agnus.config.endpoints import Destination, Region
-from agnus.config.section import Section
-from agnus.config.tagging import TaggedPaths, TaggedRepositories
+from agnus.config.sections import Section
+from agnus.config.tags import TaggedPaths, TaggedRepositories
 from agnus.vocabulary import DataTag
 
 MAX_DAYS = 36_500

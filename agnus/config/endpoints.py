@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from agnus.config.section import Section
+from agnus.config.sections import Section
 
 Region = Annotated[str, StringConstraints(min_length=1, max_length=50, to_lower=True)]
 Api = Literal["chat", "responses"]

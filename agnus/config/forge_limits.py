@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, HttpUrl
 
-from agnus.config.section import Section
+from agnus.config.sections import Section
 
 LONGEST_WINDOW = 24 * 3600
 

@@ -7,8 +7,6 @@ from typing import Self, TypeVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from agnus.config.analysers import CommandAnalyser
-from agnus.config.budgets import Budgets
-from agnus.config.calibration import CalibrationSettings
 from agnus.config.cautions import cautions
 from agnus.config.compliance import Compliance
 from agnus.config.embeddings import EmbeddingSettings
@@ -18,7 +16,7 @@ from agnus.config.orchestrator import Orchestrator
 from agnus.config.presets import PRESETS, Preset
 from agnus.config.review import ReviewSettings
 from agnus.config.routing import Routing, Tiers
-from agnus.config.section import Section
+from agnus.config.sections import Budgets, CalibrationSettings, Section
 from agnus.environment import setting
 from agnus.vocabulary import DataTag
 

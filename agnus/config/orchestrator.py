@@ -6,9 +6,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from agnus.config.compliance import MAX_DAYS, Gdpr, Hipaa, PciDss
-from agnus.config.context import HistorySource
 from agnus.config.routing import Fallback
-from agnus.config.section import Section
+from agnus.config.sections import HistorySource, Section
 
 # Each key of the block that takes effect, and the key of the file that it stands for.
 SPELLINGS = {

@@ -6,14 +6,16 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
-from agnus.config.context import ContextSettings
-from agnus.config.feedback import FeedbackSettings
-from agnus.config.loop import LoopSettings
 from agnus.config.patterns import PathPattern, matches
-from agnus.config.rules import RuleSettings
-from agnus.config.section import Section
-from agnus.config.tagging import TaggedPaths
-from agnus.config.yaml_reader import read_yaml
+from agnus.config.sections import (
+    ContextSettings,
+    FeedbackSettings,
+    LoopSettings,
+    RuleSettings,
+    Section,
+)
+from agnus.config.tags import TaggedPaths
+from agnus.config.yaml import read_yaml
 
 FILE_NAMES = (".agnus.yml", ".agnus.yaml")
 

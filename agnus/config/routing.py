@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agnus.config.section import Section
+from agnus.config.sections import Section
 from agnus.vocabulary import Category, Tier
 
 

@@ -4,7 +4,7 @@ import json
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from agnus.config.section import Section
+from agnus.config.sections import Section
 
 
 def json_schema(file: type[Section]) -> str:

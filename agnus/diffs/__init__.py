@@ -1,11 +1,10 @@
 """Unified diffs, and the code on both sides of them."""
 
-from agnus.diffs.change import Change, Tree
-from agnus.diffs.formatting import format_diff
-from agnus.diffs.parsing import MAX_DIFF_BYTES, MAX_DIFF_FILES, parse_diff
-from agnus.diffs.rebuilding import change_from_diff
+from agnus.diffs.change import Change, TextTree, Tree
+from agnus.diffs.formatter import format_diff
+from agnus.diffs.parser import MAX_DIFF_BYTES, MAX_DIFF_FILES, parse_diff
+from agnus.diffs.rebuild import change_from_diff
 from agnus.diffs.text import decode, split_lines
-from agnus.diffs.trees import TextTree
 from agnus.diffs.values import Diff, FileDiff, FileKind, Hunk, Line, LineKind
 
 __all__ = [

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import IO
 
 from agnus.diffs.hunks import HUNK_HEADER
-from agnus.diffs.parsing import MAX_DIFF_BYTES, parse_diff
+from agnus.diffs.parser import MAX_DIFF_BYTES, parse_diff
 from agnus.diffs.text import decode, storable
 from agnus.diffs.values import Diff, FileDiff, Hunk, Line, LineKind
 from agnus.errors import TooLarge

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from agnus.diffs.cursor import Cursor
-from agnus.diffs.hunks import read_hunks
+from agnus.diffs.hunks import Cursor, read_hunks
 from agnus.diffs.paths import MAX_PATH_LENGTH, name_and_timestamp, split_names, unquote
 from agnus.diffs.values import FileDiff, FileKind
 

@@ -2,8 +2,7 @@
 
 from importlib import import_module
 
-from agnus.forges.pace import UNPACED, Pace
-from agnus.forges.protocol import Forge, Webhooks
+from agnus.forges.protocol import UNPACED, Forge, Pace, Webhooks
 from agnus.forges.values import Credentials, ForgeKind
 
 # Imported on first use: the web process reads webhooks, and should not pay for a client library.

@@ -8,8 +8,7 @@ from typing import TypeVar
 from urllib.parse import quote, urljoin, urlsplit
 
 from agnus.errors import TryLater
-from agnus.forges.pace import UNPACED, Pace
-from agnus.forges.protocol import ForgeRefused, NotOnForge
+from agnus.forges.protocol import UNPACED, ForgeRefused, NotOnForge, Pace
 from agnus.forges.replies import Reply
 
 T = TypeVar("T")

@@ -1,9 +1,10 @@
-"""What Agnus asks of a forge."""
+"""What Agnus asks of a forge, and what decides when it may be called."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
+from agnus.errors import RateLimited
 from agnus.forges.values import (
     Event,
     InlineComment,
@@ -16,7 +17,7 @@ from agnus.forges.values import (
     RemoteThread,
     StatusState,
 )
-from agnus.git.remote import Remote
+from agnus.git.fetches import Remote
 
 
 class ForgeRefused(Exception):
@@ -134,3 +135,21 @@ class Webhooks(Protocol):
 
     def event(self, headers: Mapping[str, str], body: bytes) -> Event | None:
         """None for an event that Agnus has no use for. A malformed one raises `BadInput`."""
+
+
+class Throttled(RateLimited):
+    """Our own limit held the call back. The wait is the job's place in a line, however long, so
+    it must be neither shortened nor counted against the job."""
+
+
+class Pace:
+    """Holds nothing back: for a client with no database."""
+
+    def before_call(self, *, write: bool) -> None:
+        """Returns when the call may be made, or raises RateLimited."""
+
+    def pause(self, seconds: float) -> None:
+        """The forge has asked for no more calls for that long."""
+
+
+UNPACED = Pace()

@@ -22,7 +22,7 @@ from agnus.forges.values import (
     RemoteRepository,
     StatusState,
 )
-from agnus.git.remote import Remote
+from agnus.git.fetches import Remote
 
 STATUS_CONTEXT = "agnus"
 LABEL_COLOUR = "d93f0b"

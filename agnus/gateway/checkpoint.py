@@ -8,8 +8,8 @@ from math import inf
 from typing import Self
 
 from agnus.config import Compliance, EmbeddingSettings, Endpoint
+from agnus.gateway.budgets import BudgetHeld, Limits
 from agnus.gateway.ledger import Call, Ledger, MemoryLedger
-from agnus.gateway.spending import BudgetHeld, Limits
 from agnus.gateway.values import Fault, Usage
 from agnus.vocabulary import DataTag
 

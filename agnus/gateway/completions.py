@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from agnus.config.endpoints import Api, Endpoint
-from agnus.gateway.spending import priced, tokens_in
+from agnus.gateway.budgets import priced, tokens_in
 from agnus.gateway.values import Fault, ToolCall, Usage
 
 # Servers cut a prompt to their window, or half of it, give or take a few special tokens.

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from agnus.compliance import Tokeniser, tags_in
 from agnus.config import EmbeddingSettings
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.values import EmbeddingFailed, Vector
+from agnus.redaction import Tokeniser, tags_in
 
 MAX_CHARACTERS = 2000  # of each text; the rest is left out
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 from math import inf
 from time import monotonic, sleep
 
-from agnus.compliance import Tokeniser, hide_cards, tags_in
 from agnus.environment import setting
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.completions import Completion, cut_off
 from agnus.gateway.conversation import Conversation, Offer, Turn
 from agnus.gateway.dialect import Dialect
-from agnus.gateway.metering import Meter
+from agnus.gateway.meter import Meter
 from agnus.gateway.rejections import Rejection
 from agnus.gateway.routes import Route
 from agnus.gateway.turns import Turns, note
@@ -26,6 +25,7 @@ from agnus.gateway.values import (
     UnusableReply,
     Usage,
 )
+from agnus.redaction import Tokeniser, hide_cards, tags_in
 
 FIRST_BACKOFF = 0.5
 LONGEST_SLEEP = 20  # seconds; a longer wait is the caller's to schedule

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 
-from agnus.compliance import Tokeniser, tags_in
 from agnus.config import EmbeddingSettings, Endpoint, OperatorConfig
+from agnus.gateway.budgets import Limits
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.embedder import Embedder
 from agnus.gateway.exchange import Exchange
@@ -15,7 +15,6 @@ from agnus.gateway.fallback import first_answer
 from agnus.gateway.json_replies import strict_object
 from agnus.gateway.ledger import Ledger, MemoryLedger
 from agnus.gateway.routes import Route, room, routes
-from agnus.gateway.spending import Limits
 from agnus.gateway.turns import Turns, note
 from agnus.gateway.values import (
     Answer,
@@ -29,6 +28,7 @@ from agnus.gateway.values import (
     ToolCall,
     ToolResult,
 )
+from agnus.redaction import Tokeniser, tags_in
 from agnus.vocabulary import DataTag, Tier
 
 _CHECK_SECONDS = 180

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, Protocol
 
-from agnus.gateway.spending import Balance, Limits, has_room, require_room
+from agnus.gateway.budgets import Balance, Limits, has_room, require_room
 from agnus.gateway.values import Usage
 from agnus.vocabulary import DataTag
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agnus.config import Endpoint, OperatorConfig
 from agnus.config.routing import Share
-from agnus.gateway.spending import BYTES_PER_TOKEN
+from agnus.gateway.budgets import BYTES_PER_TOKEN
 from agnus.vocabulary import Tier
 
 _RESERVED_TOKENS = 600  # the schema, a note about a bad reply, and the chat's own framing

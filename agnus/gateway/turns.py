@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
+from agnus.gateway.budgets import BYTES_PER_TOKEN
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.completions import Completion
 from agnus.gateway.conversation import Conversation, Offer, Turn
 from agnus.gateway.dialect import Dialect
-from agnus.gateway.metering import Meter
-from agnus.gateway.spending import BYTES_PER_TOKEN
+from agnus.gateway.meter import Meter
 from agnus.gateway.values import Investigation, Prompt, ToolCall, ToolResult
 
 # Characters that the tools return in one turn.

@@ -9,6 +9,13 @@ from pathlib import Path
 from agnus.errors import TryLater
 from agnus.git.process import GitFailed
 
+
+@dataclass(frozen=True, kw_only=True)
+class Remote:
+    url: str  # built from the configured forge, never from a payload; holds no credentials
+    authorization: str = field(repr=False)  # the value of the HTTP Authorization header
+
+
 TIMEOUT_SECONDS = 600
 BUSY = "Another fetch of this repository is still running."
 

@@ -15,11 +15,11 @@ from agnus.diffs import Change, Tree, decode
 from agnus.errors import BadInput, TryLater
 from agnus.git import fetches
 from agnus.git.changes import open_change
+from agnus.git.fetches import Remote
 from agnus.git.log import Commit, commits_between, commits_touching
 from agnus.git.objects import object_id
 from agnus.git.occupancy import occupied, vacant
 from agnus.git.process import Git, GitFailed
-from agnus.git.remote import Remote
 from agnus.git.trees import open_tree
 
 KEEP_PULLS_DAYS = 14

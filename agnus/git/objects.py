@@ -6,8 +6,7 @@ import threading
 from contextlib import suppress
 
 from agnus.errors import BadInput
-from agnus.git.process import TIMEOUT_SECONDS, Git, GitFailed, stop
-from agnus.git.watchdog import deadline
+from agnus.git.process import TIMEOUT_SECONDS, Git, GitFailed, deadline, stop
 
 _CHEAPER_THAN_A_RESTART = 2**20  # bytes
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

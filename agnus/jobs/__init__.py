@@ -2,6 +2,6 @@
 
 from agnus.jobs.kinds import JobKind, Queue, register
 from agnus.jobs.lease import Lease, LeaseLost
-from agnus.jobs.queueing import enqueue, retry_failed
+from agnus.jobs.queue import enqueue, retry_failed
 
 __all__ = ["JobKind", "Lease", "LeaseLost", "Queue", "enqueue", "register", "retry_failed"]

@@ -8,8 +8,8 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from agnus.jobs.context import working_for
-from agnus.jobs.queueing import dispatch, queues_with_messages
-from agnus.jobs.running import fail
+from agnus.jobs.queue import dispatch, queues_with_messages
+from agnus.jobs.run import fail
 from agnus.models import Job
 
 MAX_LOST_LEASES = 5

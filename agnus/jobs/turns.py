@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection
 
 from agnus.jobs.kinds import KINDS
-from agnus.jobs.solitude import SUSPECT_AFTER_LOST_LEASES
+from agnus.jobs.suspects import SUSPECT_AFTER_LOST_LEASES
 from agnus.models import Job
 
 # Without the lock, two workers would both see room in a lane. The statements travel together, so

@@ -1,5 +1,6 @@
 """Keeps a job's calls to a forge within what its account may make, across all processes."""
 
+from contextlib import AbstractContextManager, closing
 from math import ceil
 from time import monotonic, sleep
 
@@ -8,7 +9,9 @@ from django.conf import settings
 from agnus.config import load_operator_config
 from agnus.config.forge_limits import Rates, rates_for
 from agnus.errors import BadInput, RateLimited
-from agnus.forges.pace import Pace, Throttled
+from agnus.forges import open_forge
+from agnus.forges.protocol import Forge, Pace, Throttled
+from agnus.forges.values import Credentials, ForgeKind
 from agnus.jobs import Lease, Queue
 from agnus.jobs.context import current_job
 from agnus.jobs.lease import briefly_connected, release_connection
@@ -82,3 +85,15 @@ def _rates(base_url: str) -> Rates:
     except BadInput:
         # The review will fail on it, and needs the forge to say so.
         return rates_for(base_url, ())
+
+
+def forge_of(connection: Connection) -> AbstractContextManager[Forge]:
+    credentials = Credentials(
+        kind=ForgeKind(connection.kind),
+        base_url=connection.base_url,
+        owner=connection.owner,
+        token=connection.token,
+        app_id=connection.app_id,
+        private_key=connection.private_key,
+    )
+    return closing(open_forge(credentials, SharedPace(connection)))

@@ -1,13 +1,10 @@
-from agnus.models.allowance import Allowance
 from agnus.models.api_key import ApiKey, Role
 from agnus.models.audit_event import AuditEvent, AuditName
 from agnus.models.connection import Connection
-from agnus.models.endpoint_slot import EndpointSlot
-from agnus.models.erased_repository import ErasedRepository
-from agnus.models.forge_use import ForgeCall, ForgePause, ForgeTurn
 from agnus.models.job import Job
+from agnus.models.limits import Allowance, EndpointSlot, ForgeCall, ForgePause, ForgeTurn
 from agnus.models.model_call import KeptReply, ModelCall
-from agnus.models.repository import Mode, Organisation, Repository
+from agnus.models.repository import ErasedRepository, Mode, Organisation, Repository
 from agnus.models.secret_digest import SecretDigest
 from agnus.models.spending import DeadEndpoint, Spending
 

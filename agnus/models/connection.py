@@ -1,12 +1,8 @@
-from contextlib import AbstractContextManager, closing
-
 from django.db import models
 from django.db.models.functions import Lower
 
 from agnus.encryption import EncryptedTextField
-from agnus.forges import open_forge
-from agnus.forges.protocol import Forge
-from agnus.forges.values import Credentials, ForgeKind
+from agnus.forges.values import ForgeKind
 from agnus.vocabulary import choices
 
 
@@ -54,16 +50,3 @@ class Connection(models.Model):
 
     def is_our_account(self, login: str) -> bool:
         return login.lower() == self.account.lower()
-
-    def open(self) -> AbstractContextManager[Forge]:
-        from agnus.limits.forge_pace import SharedPace  # which imports the models
-
-        credentials = Credentials(
-            kind=ForgeKind(self.kind),
-            base_url=self.base_url,
-            owner=self.owner,
-            token=self.token,
-            app_id=self.app_id,
-            private_key=self.private_key,
-        )
-        return closing(open_forge(credentials, SharedPace(self)))

@@ -9,8 +9,8 @@ from unfold.decorators import display
 
 from agnus.errors import BadInput
 from feedback.admin.learning_records import LearningRecordAdmin
+from feedback.calibration.versions import roll_back, set_pinned
 from feedback.models import Calibration
-from feedback.recalibration.versions import roll_back, set_pinned
 
 VERSIONS_SHOWN = 50
 

@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold.decorators import display
 
-from feedback.admin.deciding import DecidingAdmin
+from feedback.admin.decisions import DecidingAdmin
 from feedback.models import Correction
 from feedback.models.correction import WORDS
-from feedback.proposals.deciding import dismiss_correction
+from feedback.proposals.decisions import dismiss_correction
 
 
 class RuleFilter(admin.SimpleListFilter):

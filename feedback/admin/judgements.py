@@ -7,7 +7,7 @@ from unfold.decorators import display
 
 from feedback.admin.learning_records import LearningRecordAdmin
 from feedback.models import Judgement, Signal
-from feedback.signals.recording import strongest_first
+from feedback.models.signal import strongest_first
 
 
 @admin.register(Judgement)

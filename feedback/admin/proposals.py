@@ -13,13 +13,13 @@ from django.utils.html import format_html
 from unfold.decorators import display
 
 from agnus.errors import BadInput, Conflict
-from agnus.plurals import counted
-from feedback.admin.deciding import DecidingAdmin
+from agnus.vocabulary import counted
+from feedback.admin.decisions import DecidingAdmin
 from feedback.admin.proposal_forms import DismissalForm, EditForm
 from feedback.admin.rule_changes import field_changes
 from feedback.admin.trials import trial_of
 from feedback.models import Proposal
-from feedback.proposals import deciding
+from feedback.proposals import decisions
 
 SHOWN_EVIDENCE = 20
 MAX_IN_BULK = 100
@@ -143,7 +143,7 @@ def _decide(
     dismissal: DismissalForm,
 ) -> str:
     """Returns what to tell the curator."""
-    action, current = sent["action"], deciding.undecided(proposal)
+    action, current = sent["action"], decisions.undecided(proposal)
     edited = edit.content if edit and edit.is_bound else None
     if sent.get(f"seen-{proposal.pk}") != str(current.revision):
         if action == "revise" and edited == current.content:
@@ -151,17 +151,17 @@ def _decide(
         raise Conflict("This proposal has changed since you opened it. Read it again.")
     match action:
         case "approve" | "edit":
-            approved = deciding.approve_proposal(proposal, curator, edited)
+            approved = decisions.approve_proposal(proposal, curator, edited)
             waits = approved.status == Status.AWAITING_MERGE
             return "Approved. Merge the patch below." if waits else "Approved. It applies from now."
         case "revise" if edited:
-            deciding.revise_proposal(proposal, curator, edited)
+            decisions.revise_proposal(proposal, curator, edited)
             return _REVISED
         case "shadow":
-            deciding.try_in_shadow(proposal, curator)
+            decisions.try_in_shadow(proposal, curator)
             return "In shadow. Its findings will be recorded here, and not posted."
         case "dismiss":
-            deciding.dismiss_proposal(proposal, curator, dismissal.cleaned_data["reason"])
+            decisions.dismiss_proposal(proposal, curator, dismissal.cleaned_data["reason"])
             return "Dismissed. Only new evidence brings it back."
     raise BadInput("There is no such decision.")
 

@@ -7,8 +7,8 @@ from django.shortcuts import redirect
 from unfold.decorators import display
 
 from feedback.admin.learning_records import LearningRecordAdmin
+from feedback.memory.suppressions import lift
 from feedback.models import Suppression
-from feedback.suppressing import lift
 
 
 @admin.register(Suppression)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reviews.core.finding import Reason
 from reviews.models import StoredFinding
-from reviews.pipeline.findings import Reason
 from rules.models import Rule
 
 SHOWN_HITS = 20

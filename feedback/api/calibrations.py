@@ -6,10 +6,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback.api.bodies import Body
-from feedback.api.curated import CuratedView
+from feedback.api.curated import Body, CuratedView
+from feedback.calibration.versions import roll_back, set_pinned
 from feedback.models import Calibration
-from feedback.recalibration.versions import roll_back, set_pinned
 
 
 class CalibrationSerializer(serializers.ModelSerializer[Calibration]):

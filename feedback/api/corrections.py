@@ -13,11 +13,10 @@ from rest_framework.response import Response
 from agnus.api.access import RepositoryName, key_of
 from agnus.errors import BadInput
 from agnus.models import ApiKey, Repository, Role
-from feedback.api.bodies import Body
-from feedback.api.curated import CuratedView
+from feedback.api.curated import Body, CuratedView
 from feedback.corrections import intake
 from feedback.models import AnalysisType, Correction
-from feedback.proposals.deciding import approve_correction, dismiss_correction
+from feedback.proposals.decisions import approve_correction, dismiss_correction
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 _SIDE = f"A unified diff or plain code, of at most {intake.MAX_CODE_CHARACTERS:,} characters."

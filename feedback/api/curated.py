@@ -1,13 +1,30 @@
 """What the routes of corrections, proposals and calibrations share."""
 
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 from django.db.models import Model, QuerySet
-from rest_framework import generics
+from rest_framework import generics, serializers
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agnus.api.access import key_of
 from agnus.models import Role
+
+
+class Body(serializers.Serializer[Any]):
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        body = cls(data=request.data, context={"request": request})
+        body.is_valid(raise_exception=True)
+        return body
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Null counts as left out."""
+        given = super().to_internal_value(data)
+        if unknown := sorted(set(data) - set(self.fields)):
+            raise serializers.ValidationError({unknown[0][:60]: "There is no such field."})
+        return {name: value for name, value in given.items() if value is not None}
+
 
 Row = TypeVar("Row", bound=Model)
 

@@ -9,12 +9,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback.api.bodies import Body
-from feedback.api.curated import CuratedView
-from feedback.backtests.values import Backtest
+from feedback.api.curated import Body, CuratedView
 from feedback.models import Proposal
+from feedback.models.backtest import Backtest
 from feedback.models.signal import MAX_REASON
-from feedback.proposals.deciding import approve_proposal, dismiss_proposal, try_in_shadow, undecided
+from feedback.proposals.decisions import (
+    approve_proposal,
+    dismiss_proposal,
+    try_in_shadow,
+    undecided,
+)
 from rules.serializers import RuleContentSerializer
 from rules.values import MAX_STATEMENT
 

@@ -9,7 +9,7 @@ from agnus.api.access import key_of
 from agnus.models import Role
 from feedback.models import Signal
 from feedback.models.signal import MAX_REASON
-from feedback.signals.recording import record_signal
+from feedback.signals.record import record_signal
 from reviews.models import StoredFinding
 
 

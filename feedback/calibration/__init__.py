@@ -1,1 +1,1 @@
-"""A score, learned for each team, of the chance that it accepts a finding."""
+"""Calibrations in the database: making them each week, governing them, and using them."""

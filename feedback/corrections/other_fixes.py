@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agnus.diffs import Diff, FileDiff
-from feedback.fates import Fate, balance, trace
-from reviews.pipeline.findings import Finding
-from reviews.pipeline.listing import normalised
-from reviews.pipeline.result import Result, Verdict
+from feedback.corrections.fates import Fate, balance, trace
+from reviews.core.finding import Finding
+from reviews.core.listing import normalised
+from reviews.core.result import Result, Verdict
 
 MAX_CHARACTERS = 200_000  # of each side, as in the API
 

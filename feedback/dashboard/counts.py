@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agnus.jobs import Lease
 from agnus.models import Repository
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 from feedback.dashboard.page import Cell
 from feedback.dashboard.scope import Scope
 from feedback.models import ConfidenceCount, DailyCount

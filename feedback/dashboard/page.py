@@ -7,7 +7,7 @@ from typing import Literal
 
 from django.utils.text import slugify
 
-from feedback.dashboard.links import Link
+from feedback.dashboard.scope import Link
 
 SHOWN_ROWS = 60
 

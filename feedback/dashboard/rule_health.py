@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agnus.models import Repository
 from feedback.models import Judgement, Outcome
-from feedback.proposals.from_rejections import MIN_REJECTIONS_TO_REDRAFT
+from feedback.proposals.verdicts import MIN_REJECTIONS_TO_REDRAFT
 from reviews.models import StoredFinding
 from rules.models import Rule
 from rules.values import RuleStatus

@@ -2,15 +2,41 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from typing import Any, Self, TypeVar
+from urllib.parse import urlencode
 
 from django import forms
+from django.contrib.admin.utils import quote
 from django.db.models import Model, QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from agnus.errors import BadInput
 from agnus.models import Repository
-from feedback.dashboard.links import Link, rows_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Link:
+    model: type[Model]
+    url: str
+
+
+def rows_of(model: type[Model], **filters: object) -> Link:
+    """A filter that is None is left out."""
+    query = urlencode({name: value for name, value in filters.items() if value is not None})
+    return Link(model=model, url=f"{_list_of(model)}?{query}")
+
+
+def page_of(row: Model) -> Link:
+    name = f"admin:{row._meta.app_label}_{row._meta.model_name}_change"
+    return Link(model=type(row), url=reverse(name, args=[quote(row.pk)]))
+
+
+@cache
+def _list_of(model: type[Model]) -> str:
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+
 
 DEFAULT_PERIOD = "30"
 PERIODS = {

@@ -11,10 +11,10 @@ from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
+from agnus.admin.spreadsheets import csv_download
 from agnus.models import Repository
-from agnus.spreadsheets import csv_download
+from feedback.dashboard.cells import Renderer
 from feedback.dashboard.page import Page
-from feedback.dashboard.rendering import Renderer
 from feedback.dashboard.scope import DEFAULT_PERIOD, PERIODS, Scope, ScopeForm
 from feedback.dashboard.sections import calibration, corpus, feedback, operations
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from agnus.errors import BadInput
 from feedback.discovery.guides import Guide
 from feedback.discovery.passages import Discovery
-from feedback.proposals.proposing import Quote
+from feedback.proposals.propose import Quote
 from rules.values import RuleContent
 from rules.vault.pages import Page
 from rules.vault.prose import blocks_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from agnus.config import ReviewSettings
 from agnus.diffs import Tree
 from agnus.diffs.text import BOM
+from agnus.redaction.secrets import mask_path, mask_secrets
 from feedback.discovery.passages import Passage, digest
-from reviews.analysers.secrets import mask_path, mask_secrets
-from reviews.history.guides import guide_folder
+from reviews.context.history.guides import guide_folder
 
 MAX_GUIDES = 20
 MAX_GUIDE_CHARACTERS = 100_000

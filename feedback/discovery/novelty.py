@@ -7,11 +7,10 @@ from django.db.models import Q
 from agnus.models import Repository
 from feedback.discovery.passages import Discovery, plain
 from feedback.models import Proposal
-from feedback.proposals.proposing import SAME_STATEMENT
-from reviews.pipeline.likeness import overlap, stems
+from feedback.proposals.propose import SAME_STATEMENT
+from reviews.core.likeness import overlap, stems
 from rules.corpus import rules_of
-from rules.inheritance import data_tags_of
-from rules.values import Standard
+from rules.values import Standard, data_tags_of
 
 MAX_SHOWN_STATEMENT = 200
 

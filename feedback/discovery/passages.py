@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from feedback.proposals.proposing import Quote
+from feedback.proposals.propose import Quote
 from reviews.models import ReviewThread
 from rules.values import RuleContent
 

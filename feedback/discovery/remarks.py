@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from agnus.gateway import Embedder, EmbeddingFailed
 from feedback.discovery.passages import Passage, digest
-from feedback.proposals.proposing import Quote
+from feedback.proposals.propose import Quote
+from reviews.core.likeness import WORDS_ALONE, Likeness, is_measured, stems
 from reviews.models import ReviewThread
-from reviews.pipeline.likeness import WORDS_ALONE, Likeness, is_measured, stems
 
 MIN_PULLS = 3
 ALIKE = 0.4

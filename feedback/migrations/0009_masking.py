@@ -7,9 +7,9 @@ from uuid import UUID
 from django.apps.registry import Apps
 from django.db import migrations, transaction
 
-from reviews.analysers.secrets import mask_message, mask_patch, mask_path, mask_secrets
-from reviews.graph.outline import Outline, masked_outline
-from reviews.remasking import Json, RemaskedReview, remasked
+from agnus.redaction.secrets import mask_message, mask_patch, mask_path, mask_secrets
+from reviews.context.graph.outline import Outline, masked_outline
+from reviews.remask import Json, RemaskedReview, remasked
 
 Masks = dict[str, Callable[[Any], Any]]
 

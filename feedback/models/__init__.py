@@ -1,12 +1,10 @@
 from feedback.models.calibration import Calibration
-from feedback.models.confidence_count import ConfidenceCount
 from feedback.models.correction import Correction
-from feedback.models.daily_count import DailyCount
-from feedback.models.embedding import Embedding
+from feedback.models.counts import ConfidenceCount, DailyCount
+from feedback.models.embedding import Embedding, RuleVector
 from feedback.models.judgement import Judgement, Outcome
 from feedback.models.polling import PollAllowance, PollTurn
 from feedback.models.proposal import AnalysisType, Proposal
-from feedback.models.rule_vector import RuleVector
 from feedback.models.signal import Signal
 from feedback.models.suppression import Suppression
 from feedback.models.variant import Variant

@@ -3,6 +3,7 @@ from pgvector.django import VectorField
 
 from agnus.models import Repository
 from feedback.models.judgement import Judgement
+from rules.models import Rule
 
 
 class Embedding(models.Model):
@@ -26,3 +27,15 @@ class Embedding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} of {self.judgement_id}"
+
+
+class RuleVector(models.Model):
+    """A rule's embedding, to find the rules nearest to a correction."""
+
+    rule = models.OneToOneField(Rule, models.CASCADE, primary_key=True, related_name="embedding")
+    version = models.PositiveIntegerField()
+    model = models.TextField()
+    vector = VectorField()
+
+    def __str__(self) -> str:
+        return str(self.rule_id)

@@ -1,7 +1,7 @@
 from django.db import models
 
 from agnus.models import Repository
-from feedback.calibration.values import IGNORED_WEIGHT
+from feedback.scoring.values import IGNORED_WEIGHT
 from reviews.models import StoredFinding
 
 

@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from agnus.models import Organisation, Repository
-from feedback.backtests.values import Backtest
+from feedback.models.backtest import Backtest
 from feedback.models.judgement import Judgement
 from rules.models import Rule
 from rules.values import RuleContent

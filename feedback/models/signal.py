@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviews.models import StoredFinding
@@ -49,3 +49,8 @@ class Signal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.signal} by {self.voter or self.source}"
+
+
+def strongest_first(signals: QuerySet[Signal]) -> QuerySet[Signal]:
+    """Of those that stand. The first one counts."""
+    return signals.filter(withdrawn=False).order_by("-authority", "-given_at", "-pk")

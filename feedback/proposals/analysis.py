@@ -3,16 +3,16 @@
 import random
 
 from agnus.jobs import Lease
+from agnus.jobs.skips import Skipped
 from agnus.models import Organisation, Repository
-from agnus.plurals import counted
-from feedback.backtests.running import backtest_waiting
+from agnus.vocabulary import counted
 from feedback.models import Judgement, Outcome, Proposal
+from feedback.proposals.backtests.job import backtest_waiting
 from feedback.proposals.drafter import Drafter, is_out_of_time
-from feedback.proposals.following import find_stale
-from feedback.proposals.ground import Ground
-from feedback.proposals.reading_corrections import read_corrections, unanalysed
-from feedback.proposals.reading_rejections import read_rejections
-from feedback.skipping import Skipped
+from feedback.proposals.evidence import Ground
+from feedback.proposals.from_corrections import read_corrections, unanalysed
+from feedback.proposals.from_rejections import read_rejections
+from feedback.proposals.rule_changes import find_stale
 from rules.models import Rule
 
 ANALYSIS_JOB = "analyse-corrections"

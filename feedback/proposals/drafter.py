@@ -7,14 +7,13 @@ from dataclasses import replace
 from agnus.config import load_operator_config
 from agnus.gateway import Gateway, ModelFailed
 from agnus.jobs import Lease
-from feedback.corrections.clustering import Case
+from feedback.corrections.clusters import Case
 from feedback.models import Judgement
-from feedback.proposals.drafting import Draft, draft_change
-from feedback.proposals.ground import Ground
-from feedback.proposals.provenance import tags_of_evidence
-from reviews.ledgers import ledger_for
-from rules.inheritance import data_tags_of, inheriting
+from feedback.proposals.drafts import Draft, draft_change
+from feedback.proposals.evidence import Ground, tags_of_evidence
+from reviews.models.ledger import ledger_for
 from rules.models import Rule
+from rules.values import data_tags_of, inheriting
 
 MAX_DRAFTS = 25
 BACKTEST_RESERVE_SECONDS = 600

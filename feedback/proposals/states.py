@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from agnus.errors import Conflict
 from agnus.jobs import Queue, enqueue
-from feedback.backtests.running import BACKTEST_JOB
 from feedback.models import Correction, Proposal
+from feedback.proposals.backtests.job import BACKTEST_JOB
 from rules.editing import change_rule, create_rule, locked
 from rules.values import RuleContent, RuleStatus
 

@@ -1,21 +1,44 @@
-"""`/api/feedback`: the page behind "Was this helpful?"."""
+"""The signed links under each comment, and `/api/feedback`, the page behind them."""
 
+import hmac
 import time
+from urllib.parse import urlencode
+from uuid import UUID
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from feedback.memory.suppressions import REASONS
 from feedback.models import Signal
-from feedback.reasons import REASONS
-from feedback.signals.recording import record_signal, strike, strongest_first
-from feedback.signals.tokens import is_genuine
+from feedback.models.signal import strongest_first
+from feedback.signals.record import record_signal, strike
 from reviews.models import StoredFinding
+
+
+def link_for(finding_id: UUID, signal: str) -> str:
+    token = _token(settings.FEEDBACK_SECRET, str(finding_id), signal)
+    query = urlencode({"id": finding_id, "signal": signal, "token": token})
+    return f"{settings.AGNUS_BASE_URL}/api/feedback?{query}"
+
+
+def is_genuine(finding_id: str, signal: str, token: str) -> bool:
+    secrets = [settings.FEEDBACK_SECRET, *settings.FEEDBACK_SECRET_FALLBACKS]
+    # As bytes, since `compare_digest` raises on text that is not ASCII.
+    return any(
+        hmac.compare_digest(_token(secret, finding_id, signal).encode(), token.encode())
+        for secret in secrets
+    )
+
+
+def _token(secret: str, finding_id: str, signal: str) -> str:
+    return hmac.digest(secret.encode(), f"{finding_id}:{signal}".encode(), "sha256").hex()
+
 
 # A mail scanner opens both links within this many seconds. A person who does gets a button.
 SCANNER_SECONDS = 10

@@ -10,18 +10,19 @@ from agnus.diffs import Change, Diff, parse_diff, split_lines
 from agnus.forges.protocol import ForgeRefused
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
-from feedback.corrections.from_merges import note_other_fix
-from feedback.fates import Fate, Trace, balance, trace
+from agnus.limits.forge_pace import forge_of
+from feedback.corrections.fates import Fate, Trace, balance, trace
+from feedback.corrections.intake import note_other_fix
 from feedback.models import Signal
 from feedback.signals.reactions import read_reactions
-from feedback.signals.recording import record_signal
-from reviews.analysers.secrets import scan_secrets
+from feedback.signals.record import record_signal
+from reviews.analysers.secrets.scan import scan_secrets
+from reviews.core.finding import Finding, Source
+from reviews.core.identity import found_again
+from reviews.core.listing import Listings
 from reviews.mirrors import mirror_of
 from reviews.models import PullRequest, Review, StoredFinding
-from reviews.pipeline.findings import Finding, Source
-from reviews.pipeline.identity import found_again
-from reviews.pipeline.listing import Listings
-from reviews.pipeline.selection import select_files
+from reviews.pipeline.analyse.selection import select_files
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
     if not (pull and rows and pull.latest_review and (connection := pull.repository.connection)):
         return "Nothing was posted."
     mirror = mirror_of(pull.repository)
-    with connection.open() as forge:
+    with forge_of(connection) as forge:
         release_connection()
         remote = forge.pull(pull.repository.name, pull.number)
         if not remote.merged:

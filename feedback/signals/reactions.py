@@ -14,13 +14,14 @@ from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import Reaction
 from agnus.jobs import Lease
 from agnus.jobs.lease import release_connection
+from agnus.jobs.skips import Skipped
+from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection
 from feedback.models import PollAllowance, PollTurn, Signal
-from feedback.signals.recording import record_signal, set_withdrawn
-from feedback.skipping import Skipped
+from feedback.signals.record import record_signal, set_withdrawn
+from reviews.context.history.imports import watched_repositories
 from reviews.models import PullRequest, StoredFinding
-from reviews.publishing.bodies import marker_in
-from reviews.threads import watched_repositories
+from reviews.publish.bodies import marker_in
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ def _allowance(account: str) -> PollAllowance:
 
 
 def _poll(pull: PullRequest, connection: Connection, allowance: PollAllowance) -> None:
-    with connection.open() as forge:
+    with forge_of(connection) as forge:
         try:
             read_reactions(pull, connection, forge)
         except (ForgeRefused, TryLater) as error:

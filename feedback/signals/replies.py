@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from agnus.forges.protocol import Forge
 from agnus.jobs.lease import release_connection
 from feedback.models import Signal
-from feedback.signals.recording import record_signal
-from reviews.commands import Answer, Command
+from feedback.signals.record import record_signal
+from reviews.jobs.commands import Answer, Command
 from reviews.models import StoredFinding
-from reviews.publishing.bodies import marker_in
+from reviews.publish.bodies import marker_in
 
 _ID = re.compile(r"[0-9a-f][0-9a-f-]{6,35}")
 _WHICH = (

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from agnus.diffs import decode
-from reviews.analysers.analysis import AnalyserFailed
+from reviews.analysers.violations import AnalyserFailed
 
 MAX_OUTPUT_BYTES = 64 * 2**20
 _POLL_SECONDS = 0.05

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from agnus.diffs import split_lines
 from agnus.vocabulary import Category, Severity
-from reviews.pipeline.findings import Finding, Source
+from reviews.core.finding import Finding, Source
 
 SYNTAX_ERROR = "invalid-syntax"
 
@@ -61,3 +61,15 @@ class Violation:
             source=Source.STATIC,
             rule_id=self.code,
         )
+
+
+class AnalyserFailed(Exception):
+    """It crashed or ran out of time, so the review is incomplete."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    findings: tuple[Finding, ...] = ()
+    checked: tuple[str, ...] = ()  # paths
+    unchecked: tuple[tuple[str, str], ...] = ()  # a path that it is meant for, and why not
+    foreign: tuple[tuple[str, str], ...] = ()  # named like its files, but in another language

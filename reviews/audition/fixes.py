@@ -7,7 +7,7 @@ from itertools import groupby
 from agnus.diffs import FileDiff, Line, LineKind
 from reviews.audition.cases import NoCase
 from reviews.audition.history import Commit
-from reviews.pipeline.signs import PROSE_PATH, TEST_PATH
+from reviews.pipeline.classify.classifier import PROSE_PATH, TEST_PATH
 
 # Past these, most of what a fix touches is not the fault.
 MAX_FILES = 4

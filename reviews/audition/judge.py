@@ -13,15 +13,15 @@ from agnus.git.changes import open_change
 from agnus.git.process import GitFailed
 from agnus.git.worktree import Worktree
 from agnus.text_templates import text_templates
-from reviews.analysers.secrets import scan_secrets
+from reviews.analysers.secrets.scan import scan_secrets
+from reviews.audition.budget import Purse, Tab
 from reviews.audition.cases import Bug
-from reviews.audition.cast import Player
 from reviews.audition.fixes import product_files
 from reviews.audition.history import local_git
-from reviews.audition.purse import Purse, Tab
-from reviews.pipeline.findings import Finding
-from reviews.pipeline.result import Result
-from reviews.pipeline.selection import select_files
+from reviews.audition.models import Player
+from reviews.core.finding import Finding
+from reviews.core.result import Result
+from reviews.pipeline.analyse.selection import select_files
 
 MAX_DIFF_CHARACTERS = 20_000
 MAX_MESSAGE_CHARACTERS = 4_000

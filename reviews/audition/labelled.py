@@ -13,10 +13,10 @@ from agnus.errors import BadInput
 from agnus.git.changes import open_change
 from agnus.git.process import Git, GitFailed
 from agnus.git.worktree import Worktree
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 from reviews.audition.cases import Bug, Case, Casebook, NoCase, Place, changed_lines
 from reviews.audition.history import local_git
-from reviews.pipeline.selection import select_files
+from reviews.pipeline.analyse.selection import select_files
 
 _Sha = Annotated[str, StringConstraints(pattern=r"^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$")]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import PrivateAttr
 
 from agnus.config import OperatorConfig, ReviewSettings, repository_settings
-from agnus.config.tagging import TaggedPaths
+from agnus.config.tags import TaggedPaths
 from agnus.git.worktree import Worktree
 from agnus.vocabulary import DataTag
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from textwrap import shorten
 
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 from reviews.audition.report import Report
 
 MAX_PLACES = 3

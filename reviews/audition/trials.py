@@ -9,12 +9,12 @@ from agnus.errors import BadInput
 from agnus.gateway import Gateway, Usage
 from agnus.git.process import GitFailed
 from agnus.git.worktree import Worktree
+from reviews.audition.budget import SPENT, Purse, Tab
 from reviews.audition.cases import Case, Casebook
-from reviews.audition.cast import Cast, Player
 from reviews.audition.judge import Judge, Outcome, Ruling
-from reviews.audition.purse import SPENT, Purse, Tab
+from reviews.audition.models import Cast, Player
+from reviews.core.result import Result
 from reviews.local import commit_change, local_request
-from reviews.pipeline.result import Result
 from reviews.pipeline.review import review_change
 
 

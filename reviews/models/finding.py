@@ -5,9 +5,9 @@ from pydantic import TypeAdapter
 
 from agnus.models import Repository
 from agnus.vocabulary import Category, Severity, choices
+from reviews.core.finding import Finding, Source
 from reviews.models.pull_request import PullRequest
 from reviews.models.review import Review
-from reviews.pipeline.findings import Finding, Source
 
 _FINDING = TypeAdapter(Finding)
 FINDING_FIELDS = [field.name for field in fields(Finding)]

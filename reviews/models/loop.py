@@ -4,7 +4,7 @@ from django.db import models
 from pydantic import TypeAdapter
 
 from agnus.models import Repository
-from reviews.loop.controller import LoopState, Outcome
+from reviews.core.loop_state import LoopState, Outcome
 from reviews.models.pull_request import PullRequest
 from reviews.models.review import Review
 

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from django.db import models
 
+from agnus.limits.forge_pace import forge_of
 from agnus.models import Repository
-from reviews.report import Status
+from reviews.core.report import Status
 
 if TYPE_CHECKING:
     from reviews.models.review import Review
@@ -44,7 +45,7 @@ class PullRequest(models.Model):
         """On the forge. Empty once the connection is gone."""
         if not self.repository.connection:
             return ""
-        with self.repository.connection.open() as forge:
+        with forge_of(self.repository.connection) as forge:
             return forge.pull_url(self.repository.name, self.number)
 
     @property

@@ -12,10 +12,10 @@ from agnus.config import ReviewSettings
 from agnus.encryption import EncryptedTextField
 from agnus.models import Repository
 from agnus.vocabulary import choices
+from reviews.core.finding import Finding, Source
+from reviews.core.report import ReviewOutline, ReviewReport, Status, report_of
+from reviews.core.result import Result, Verdict
 from reviews.models.pull_request import PullRequest
-from reviews.pipeline.findings import Finding, Source
-from reviews.pipeline.result import Result, Verdict
-from reviews.report import ReviewOutline, ReviewReport, Status, report_of
 
 _RESULT = TypeAdapter(Result)
 

@@ -8,9 +8,9 @@ from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, M
 from prometheus_client.utils import floatToGoString
 
 from agnus.models import AuditEvent
+from reviews.core.report import Status
+from reviews.core.result import Verdict
 from reviews.monitoring.observations import BUCKETS, Sum, sums
-from reviews.pipeline.result import Verdict
-from reviews.report import Status
 
 Series = dict[tuple[str, ...], list[Sum]]
 

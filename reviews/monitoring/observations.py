@@ -1,10 +1,10 @@
-"""Summing observations, for a scrape and to keep their table small."""
+"""The scheduler's sign of life, with which it sums observations to keep their table small."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
 
-from django.db import connection
+from django.db import connection, transaction
 
 BUCKETS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 900.0, inf)
 
@@ -42,3 +42,22 @@ def compact_observations() -> None:
     """One statement, so a scrape sees the same sums throughout."""
     with connection.cursor() as cursor:
         cursor.execute(_COMPACT, [list(BUCKETS)])
+
+
+BEAT_SECONDS = 30
+
+_BEAT = """
+    INSERT INTO reviews_heartbeat AS last (id, at) VALUES (1, statement_timestamp())
+    ON CONFLICT (id) DO UPDATE SET at = excluded.at
+    WHERE last.at < excluded.at - make_interval(secs => %s)
+"""
+
+
+@transaction.atomic
+def beat() -> None:
+    """Call after each sweep. Compacting here needs no worker, so it goes on through a backlog."""
+    with connection.cursor() as cursor:
+        # Of two schedulers, one finds the beat due.
+        cursor.execute(_BEAT, [BEAT_SECONDS])
+        if cursor.rowcount:
+            compact_observations()

@@ -1,5 +1,5 @@
 from django.urls import path
 
-from reviews.monitoring.scraping import scrape
+from reviews.monitoring.scrape import scrape
 
 urlpatterns = [path("metrics", scrape)]

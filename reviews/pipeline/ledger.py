@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from agnus.config.review import FILE_NAMES
 from agnus.diffs import FileDiff
-from agnus.plurals import counted, some_of
-from reviews.pipeline.agenda import Agenda
-from reviews.pipeline.ask.calls import Opinion
-from reviews.pipeline.request import Request
-from reviews.pipeline.result import AnalyserRun, FileNote, RuleNote
-from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.selection import Selection
-from reviews.pipeline.skips import Skip
+from agnus.vocabulary import counted, some_of
+from reviews.core.batches import Opinion
+from reviews.core.request import Request
+from reviews.core.result import AnalyserRun, FileNote, RuleNote, Skip
+from reviews.pipeline.analyse.rulebook import Rulebook
+from reviews.pipeline.analyse.selection import Selection
+from reviews.pipeline.classify.agenda import Agenda
 
 
 @dataclass(frozen=True, kw_only=True)

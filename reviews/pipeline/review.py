@@ -4,32 +4,32 @@ from dataclasses import replace
 from itertools import chain
 
 from agnus.diffs import Diff
+from agnus.redaction.secrets import with_paths_masked
 from agnus.thread_pools import ContextPool
 from reviews.analysers.process import stopping_tools
-from reviews.analysers.secrets import with_paths_masked
-from reviews.pipeline.agenda import plan_agenda
-from reviews.pipeline.analyse import masked, start_checks
+from reviews.core.batches import Opinion
+from reviews.core.listing import Listings
+from reviews.core.request import Request
+from reviews.core.result import Result
+from reviews.pipeline.analyse.checks import masked, start_checks
+from reviews.pipeline.analyse.rulebook import NO_ROOM, Rulebook
+from reviews.pipeline.analyse.selection import select_files
 from reviews.pipeline.arbitrate.arbitration import Arbitration
+from reviews.pipeline.arbitrate.carried import Resolver
+from reviews.pipeline.arbitrate.fix_rounds import with_silenced
 from reviews.pipeline.arbitrate.places import Places
 from reviews.pipeline.arbitrate.quotes import Quotes
 from reviews.pipeline.arbitrate.second_look import SecondLook
-from reviews.pipeline.ask.calls import Opinion, ask_model
+from reviews.pipeline.ask.calls import ask_model
 from reviews.pipeline.ask.tools import Tools
+from reviews.pipeline.classify.agenda import plan_agenda
+from reviews.pipeline.classify.route import route_change
 from reviews.pipeline.ground.briefing import brief
 from reviews.pipeline.ground.excerpts import Excerpts
+from reviews.pipeline.ground.readable import ReadableCode
+from reviews.pipeline.ground.recall import Recall
 from reviews.pipeline.ledger import account
-from reviews.pipeline.listing import Listings
-from reviews.pipeline.readable import ReadableCode
-from reviews.pipeline.recall import Recall
-from reviews.pipeline.receipting import with_investigation, write_receipt
-from reviews.pipeline.request import Request
-from reviews.pipeline.resolving import Resolver
-from reviews.pipeline.result import Result
-from reviews.pipeline.routing import route_change
-from reviews.pipeline.rulebook import NO_ROOM, Rulebook
-from reviews.pipeline.selection import select_files
-from reviews.pipeline.silencing import with_silenced
-from reviews.pipeline.stopwatch import Stopwatch
+from reviews.pipeline.receipt import Stopwatch, with_investigation, write_receipt
 
 CHECKS_AT_ONCE = 6
 CALLS_AT_ONCE = 4

@@ -1,7 +1,7 @@
 """Rules kept as markdown files."""
 
-from rules.vault.loading import FOLDER, load_folder, load_vault
+from rules.vault.loader import FOLDER, load_folder, load_vault
 from rules.vault.values import Problem, Vault
-from rules.vault.writing import patch_for, rule_file
+from rules.vault.writer import patch_for, rule_file
 
 __all__ = ["FOLDER", "Problem", "Vault", "load_folder", "load_vault", "patch_for", "rule_file"]

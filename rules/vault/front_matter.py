@@ -5,8 +5,7 @@ from typing import Any
 import yaml
 from pydantic import Field, field_validator, model_validator
 
-from rules.slugs import MAX_ID
-from rules.values import Examples, Rationale, RuleContent, Scope, Statement, Tags
+from rules.values import MAX_ID, Examples, Rationale, RuleContent, Scope, Statement, Tags
 from rules.vault.values import Home
 
 _SPELLINGS = {

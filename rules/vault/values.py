@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from rules.slugs import short_hash
-from rules.values import RuleContent, Standard
+from rules.values import RuleContent, Standard, short_hash
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ from django.db import IntegrityError, transaction
 
 from agnus import audit
 from agnus.config.compliance import Compliance
-from agnus.connecting import create_repository
-from agnus.keys import create_key
 from agnus.models import ApiKey, AuditEvent, AuditName, Job
+from agnus.repositories.connect import create_repository
+from agnus.repositories.keys import create_key
 from rules.editing import change_rule, create_rule
 from rules.values import RuleContent
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agnus import addresses
+from agnus import environment
 from agnus.environment import number, secret, setting
 from agnus.errors import BadInput
 
@@ -59,10 +59,10 @@ def test_a_generated_secret_is_kept_and_private(tmp_path):
     ("name", "value", "read"),
     [
         ("AGNUS_WORKER_THREADS", "0", lambda: number("AGNUS_WORKER_THREADS", 1)),
-        ("AGNUS_BASE_URL", "agnus.example.com", addresses.base_url),
-        ("AGNUS_BASE_URL", "http://[::1", addresses.base_url),
-        ("DATABASE_URL", "mysql://db", addresses.database),
-        ("REDIS_URL", "localhost:6379", addresses.redis_url),
+        ("AGNUS_BASE_URL", "agnus.example.com", environment.base_url),
+        ("AGNUS_BASE_URL", "http://[::1", environment.base_url),
+        ("DATABASE_URL", "mysql://db", environment.database),
+        ("REDIS_URL", "localhost:6379", environment.redis_url),
     ],
 )
 def test_a_bad_setting_is_named(monkeypatch, name, value, read):

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
-from agnus.keys import create_key
 from agnus.models import ApiKey, AuditEvent, Organisation, Repository
+from agnus.repositories.keys import create_key
 
 pytestmark = pytest.mark.django_db
 KEYS = "/admin/agnus/apikey/"

@@ -10,9 +10,9 @@ from unittest.mock import patch
 
 from agnus.config import load_operator_config
 from agnus.gateway import Gateway
-from feedback.calibration.evaluation import evaluate
-from feedback.calibration.replay import replay
-from feedback.calibration.rows import read_labels
+from feedback.scoring.evaluation import evaluate
+from feedback.scoring.replay import replay
+from feedback.scoring.rows import read_labels
 from tests.bench.similarity import COMMENT_SETS, DATA, embedded, row
 
 SHUFFLES = 10
@@ -91,7 +91,7 @@ def main():
         replayed = replay(labels)
         report(name, "all", replayed)
         report(name, "held back", held_back(replayed))
-        with patch("feedback.calibration.features._text", lambda comment: {}):
+        with patch("feedback.scoring.scorer._text", lambda comment: {}):
             report(name, "held back, no text features", held_back(replay(labels)))
         report(name, "no embeddings", replay(plain))
         report_repositories(name, replayed)

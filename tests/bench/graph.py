@@ -22,12 +22,12 @@ from agnus.git.mirror import Mirror
 from agnus.git.process import Git
 from agnus.git.trees import open_tree
 from agnus.git.worktree import Worktree
-from reviews.graph.callers import Callers
-from reviews.graph.languages import language_of
-from reviews.graph.local import local_graph
-from reviews.graph.outline import Symbol
-from reviews.graph.parsing import outline_of
-from reviews.graph.resolving import Resolver
+from reviews.context.graph.callers import Callers
+from reviews.context.graph.languages import language_of
+from reviews.context.graph.local import local_graph
+from reviews.context.graph.outline import Symbol
+from reviews.context.graph.parser import outline_of
+from reviews.context.graph.resolver import Resolver
 from tests.bench.database import own_database
 from tests.support.repository import GitRepository
 
@@ -86,7 +86,7 @@ def print_embedding_rate(folder, count):
     """For functions drawn from the whole folder, with the configured model."""
     from agnus.config import load_operator_config
     from agnus.gateway import Gateway
-    from reviews.graph.embedding import is_worth_embedding, text_to_embed
+    from reviews.context.graph.vectors import is_worth_embedding, text_to_embed
 
     files = sorted(
         file for file in folder.rglob("*.*") if language_of(file.name) and file.is_file()
@@ -107,14 +107,14 @@ def print_embedding_rate(folder, count):
 
 def measure(project, options):
     from agnus.config import load_operator_config
-    from agnus.connecting import create_repository
     from agnus.gateway import Gateway
     from agnus.models import Job
-    from reviews.graph.cache import OutlineCache
-    from reviews.graph.embedding import embed_tree
-    from reviews.graph.indexed import IndexedCodebase
-    from reviews.graph.indexing import INDEX_JOB, parse_tree
-    from reviews.graph.stored import stored_graph
+    from agnus.repositories.connect import create_repository
+    from reviews.context.graph.cache import OutlineCache
+    from reviews.context.graph.index import INDEX_JOB, parse_tree
+    from reviews.context.graph.indexed import IndexedCodebase
+    from reviews.context.graph.stored import stored_graph
+    from reviews.context.graph.vectors import embed_tree
 
     repository, _ = create_repository("bench/project")
     # An unfinished job keeps the reviews below from queueing one.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agnus.diffs import Change, Diff, FileDiff, Hunk, Line, LineKind, TextTree, decode, split_lines
 from reviews.analysers.javascript import check_javascript
-from reviews.analysers.ruff import check_python
+from reviews.analysers.python.ruff import check_python
 
 BATCH = 300  # files in one change
 

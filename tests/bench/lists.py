@@ -72,8 +72,8 @@ def admin_queries(small):
 def report(only=""):
     from django.test import Client
 
-    from agnus.keys import create_key
     from agnus.models import Repository
+    from agnus.repositories.keys import create_key
 
     small = Repository.objects.latest("pk")
     key = {"Authorization": f"Bearer {create_key('benchmark', 'hook')}"}
@@ -103,7 +103,7 @@ def main():
     with own_database():
         from django.apps import apps
 
-        from reviews.monitoring.heartbeat import beat
+        from reviews.monitoring.observations import beat
         from tests.bench.large_installation import store
 
         with loading():

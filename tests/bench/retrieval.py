@@ -46,7 +46,7 @@ def store(model):
     from django.db import connection
     from django.utils import timezone
 
-    from agnus.connecting import create_repository
+    from agnus.repositories.connect import create_repository
     from feedback.models import Judgement
     from tests.support.learning import stored_finding
 

@@ -9,13 +9,13 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from agnus.compliance import tags_in
 from agnus.config import OperatorConfig, ReviewSettings
 from agnus.diffs import change_from_diff, decode, parse_diff
+from agnus.redaction import tags_in
 from agnus.vocabulary import Tier
-from reviews.pipeline.batches import diff_piece
-from reviews.pipeline.classify import classify
-from reviews.pipeline.selection import select_files
+from reviews.core.batches import diff_piece
+from reviews.pipeline.analyse.selection import select_files
+from reviews.pipeline.classify.classifier import classify
 
 # Assumed prices for a million tokens in and out, in the proportions that providers' ranges have.
 PRICES = {Tier.FAST: (0.1, 0.4), Tier.STANDARD: (0.6, 2.4), Tier.FRONTIER: (3, 12)}

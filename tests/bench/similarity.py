@@ -9,10 +9,10 @@ import numpy as np
 
 from agnus.config import load_operator_config
 from agnus.gateway import Gateway
-from feedback.calibration.values import IGNORED_WEIGHT
-from feedback.resemblance import NEIGHBOURS, Precedent, rejections_like
-from reviews.pipeline import matching
-from reviews.pipeline.likeness import Likeness, names
+from feedback.scoring.resemblance import NEIGHBOURS, Precedent, rejections_like
+from feedback.scoring.values import IGNORED_WEIGHT
+from reviews.core.likeness import Likeness, names
+from reviews.pipeline.arbitrate import duplicates
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 COMMENT_SETS = ("ai_comments", "opendev", "aacr")
@@ -59,7 +59,7 @@ def report_merging(pairs, vectors, model):
     row("pairs", "bound", "vectors", "wrongly merged", "wrongly kept apart")
     for part, chosen in parts.items():
         for name in ("ANYWHERE", "SAID_AGAIN", "SAME_PLACE", "OTHER_CATEGORY"):
-            bound = getattr(matching, f"{name}_BOUND")
+            bound = getattr(duplicates, f"{name}_BOUND")
             for likeness in (Likeness(vectors, model), Likeness()):
                 score = likeness if name == "ANYWHERE" else likeness.in_one_place
                 merged = [(p["same"], score(p["a"], p["b"]) >= bound) for p in chosen]

@@ -51,7 +51,7 @@ class Team:
     def finding(self, file, line):
         """One that a model might make, and whether the team wants it."""
         from agnus.vocabulary import Category, Severity
-        from reviews.pipeline.findings import Finding, Source
+        from reviews.core.finding import Finding, Source
 
         category = self.random.choice(sorted(REMARKS))
         disliked = category in (self.always, self.later if self.changed else self.at_first)
@@ -79,22 +79,22 @@ def review(repository, files, findings):
     from agnus.config import EmbeddingSettings, OperatorConfig, ReviewSettings
     from agnus.gateway import Gateway
     from feedback.experience import TeamExperience
+    from reviews.core.coverage import Coverage
+    from reviews.core.listing import Listings
+    from reviews.core.request import Request
+    from reviews.core.result import Receipt, Result
+    from reviews.jobs.record import record
     from reviews.models import Review
+    from reviews.pipeline.analyse.rulebook import Rulebook
     from reviews.pipeline.arbitrate.arbitration import Arbitration
     from reviews.pipeline.arbitrate.places import Places
     from reviews.pipeline.arbitrate.quotes import Quotes
     from reviews.pipeline.arbitrate.second_look import SecondLook
     from reviews.pipeline.ask.tools import Tools
-    from reviews.pipeline.coverage import Coverage
+    from reviews.pipeline.classify.screen import Screen
     from reviews.pipeline.ground.excerpts import Excerpts
-    from reviews.pipeline.listing import Listings
-    from reviews.pipeline.readable import ReadableCode
-    from reviews.pipeline.recall import Recall
-    from reviews.pipeline.request import Request
-    from reviews.pipeline.result import Receipt, Result
-    from reviews.pipeline.rulebook import Rulebook
-    from reviews.pipeline.screening import Screen
-    from reviews.recording import record
+    from reviews.pipeline.ground.readable import ReadableCode
+    from reviews.pipeline.ground.recall import Recall
     from tests.support.repository import change_between
 
     settings, change = ReviewSettings(), change_between({}, files)
@@ -171,7 +171,7 @@ def report(options):
     from django.core.management import call_command
     from django.db import transaction
 
-    from agnus.connecting import create_repository
+    from agnus.repositories.connect import create_repository
 
     call_command("migrate", verbosity=0)
     change, weeks = options.change_after, options.weeks

@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from agnus.compliance import tags_in
+from agnus.redaction import tags_in
 
 SUFFIXES = {".py", ".js", ".ts", ".go", ".java", ".json", ".yml", ".yaml", ".md", ".csv"}
 MAX_BYTES = 300_000

@@ -33,8 +33,8 @@ def grow_to(count):
     from django.db import connection
 
     from agnus.forges.values import RemoteRepository
-    from agnus.identity import register_remote
     from agnus.models import Connection
+    from agnus.repositories.identity import register_remote
 
     for number in range(Connection.objects.count() + 1, count + 1):
         name, secret = f"team/project-{number}", f"secret-{number}"

@@ -18,7 +18,7 @@ def main(name, *options):
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
     with atheris.instrument_imports(include=PARSERS):
         django.setup()
-        import rules.vault.reading  # noqa: F401  (it would otherwise load later, uninstrumented)
+        import rules.vault.reader  # noqa: F401  (it would otherwise load later, uninstrumented)
         from tests.fuzz.targets import TARGETS
     target, folder = TARGETS[name], Path(mkdtemp(prefix="agnus-fuzz-"))
     corpus, words = folder / "corpus", folder / "words"

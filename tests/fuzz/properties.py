@@ -13,11 +13,11 @@ from agnus.diffs.paths import stays_inside
 from agnus.errors import BadInput
 from agnus.gateway import UnusableReply
 from agnus.gateway.json_replies import object_with
-from reviews.commands import MAX_ARGUMENT, parse_commands
-from reviews.pipeline.replies import parse_reply
-from reviews.publishing.markdown import one_line, prose
+from reviews.jobs.commands import MAX_ARGUMENT, parse_commands
+from reviews.pipeline.ground.reply import parse_reply
+from reviews.publish.markdown import one_line, prose
 from rules.vault import FOLDER, load_vault, patch_for, rule_file
-from tests.reviews.publishing.test_markdown import MARKDOWN, assert_inert
+from tests.reviews.publish.test_markdown import MARKDOWN, assert_inert
 
 RULE_PATH = f"{FOLDER}/a.md"
 

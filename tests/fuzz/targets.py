@@ -8,11 +8,11 @@ from pathlib import Path
 from agnus.config import ReviewSettings, read_yaml
 from agnus.diffs import parse_diff
 from agnus.gateway.json_replies import object_with
-from reviews.commands import parse_commands
-from reviews.pipeline.replies import parse_reply
-from reviews.publishing.markdown import prose
+from reviews.jobs.commands import parse_commands
+from reviews.pipeline.ground.reply import parse_reply
+from reviews.publish.markdown import prose
 from tests.fuzz import properties
-from tests.reviews.publishing.test_markdown import PIECES, UNTRUSTED
+from tests.reviews.publish.test_markdown import PIECES, UNTRUSTED
 from tests.rules.test_vault import PAGE, RULE
 
 TESTS = Path(__file__).parent.parent

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agnus.diffs import parse_diff
-from reviews.commands import parse_commands
-from reviews.pipeline.replies import REPLY_SCHEMA, parse_reply
+from reviews.jobs.commands import parse_commands
+from reviews.pipeline.ground.reply import REPLY_SCHEMA, parse_reply
 from rules.vault import patch_for
 from tests.fuzz import properties
 from tests.support.repository import diff_between

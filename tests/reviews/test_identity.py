@@ -7,15 +7,15 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from agnus.connecting import disconnect
 from agnus.jobs import Queue, enqueue
-from agnus.keys import create_key
 from agnus.models import ApiKey, AuditEvent, Job, Repository
-from reviews.catching_up import CATCH_UP_JOB
-from reviews.dismissing import set_dismissed_by
+from agnus.repositories.connect import disconnect
+from agnus.repositories.keys import create_key
+from reviews.jobs.catch_up import CATCH_UP_JOB
+from reviews.jobs.republish import set_dismissed_by
 from reviews.mirrors import mirror_of
 from reviews.models import Delivery, Loop, Review, StoredFinding
-from reviews.requesting import restate, review_pull
+from reviews.requests import restate, review_pull
 from rules.editing import create_rule
 from rules.values import RuleContent
 from tests.reviews.test_webhooks import connected

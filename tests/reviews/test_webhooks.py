@@ -5,11 +5,11 @@ from uuid import uuid4
 
 import pytest
 
-from agnus.connecting import create_repository
 from agnus.forges import deliveries
 from agnus.forges.values import RemoteRepository
-from agnus.identity import register_remote
 from agnus.models import Connection, Job, Repository
+from agnus.repositories.connect import create_repository
+from agnus.repositories.identity import register_remote
 from reviews.models import Delivery, PullRequest, Review
 from tests.support.pull import FIXED, PROJECT, Pull
 

@@ -2,7 +2,7 @@ import pytest
 
 from agnus.errors import BadInput
 from rules.library import PATTERNS, STARTER, built_in, library
-from rules.patterns import matches
+from rules.matches import matches
 from rules.values import RuleStatus
 from rules.vault import load_folder
 from tests.rules.test_vault import vault_of

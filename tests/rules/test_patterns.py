@@ -2,8 +2,8 @@ import pytest
 
 from agnus.diffs import change_from_diff
 from agnus.errors import BadInput
-from rules.languages import LANGUAGES
-from rules.patterns import Match, check_patterns, flaw_of, matches
+from rules.matches import Match, check_patterns, flaw_of, matches
+from rules.patterns.languages import LANGUAGES
 from rules.relevance import for_prompt, prompt_size
 from rules.values import RuleContent, Standard
 from tests.rules.test_vault import vault_of

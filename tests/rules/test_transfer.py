@@ -3,7 +3,7 @@ import pytest
 from agnus.errors import BadInput
 from rules.corpus import standards_for
 from rules.models import Rule
-from rules.transfer import Imported, export_rules, import_rules
+from rules.sync.transfer import Imported, export_rules, import_rules
 from tests.rules.test_vault import PAGE, RULE, vault_of
 from tests.support.command import agnus
 from workers.cli.rules import import_
@@ -21,7 +21,7 @@ def test_importing_an_export_changes_nothing_and_rebuilds_all(store, repository,
 
 
 def test_an_import_loads_the_rest_before_it_fails(repository, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("workers.startup.join_installation", lambda: None)
+    monkeypatch.setattr("workers.runtime.startup.join_installation", lambda: None)
     (tmp_path / "a.md").write_text(RULE)
     (tmp_path / "b.md").write_text(RULE.replace("error", "grave"))
     with pytest.raises(BadInput):

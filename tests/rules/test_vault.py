@@ -131,7 +131,7 @@ def test_a_broken_file_is_reported_and_the_others_load(text, problem):
 
 
 def test_one_file_cannot_take_the_vault_past_its_limit(monkeypatch):
-    monkeypatch.setattr("rules.vault.loading.MAX_RULES", 3)
+    monkeypatch.setattr("rules.vault.loader.MAX_RULES", 3)
     vault = vault_of({"a.md": RULE, "b.md": PAGE, "c.md": RULE})
     assert (list(contents(vault)), len(vault.broken_paths)) == (["a"], 2)
     assert "3 rules" in vault.problems[0].message

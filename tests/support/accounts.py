@@ -23,7 +23,7 @@ class JsonClient(Client):
 @pytest.fixture
 def repository(db):
     """One with no forge."""
-    from agnus.connecting import create_repository
+    from agnus.repositories.connect import create_repository
 
     return create_repository("team/project")[0]
 
@@ -31,7 +31,7 @@ def repository(db):
 @pytest.fixture
 def api(db):
     """`repositories` limits the key; they are rows or names."""
-    from agnus.keys import create_key
+    from agnus.repositories.keys import create_key
 
     def with_key(role="hook", repositories=()):
         return JsonClient(create_key(role, role, [str(each) for each in repositories]))

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from django.utils import timezone
 
 from agnus.jobs import Queue, enqueue
-from agnus.jobs.running import run_job
+from agnus.jobs.run import run_job
+from feedback.calibration.job import RECALIBRATE_JOB
+from feedback.calibration.versions import add_version
 from feedback.models import Calibration, Judgement
-from feedback.recalibration.running import RECALIBRATE_JOB
-from feedback.recalibration.versions import add_version
+from reviews.core.finding import Finding
 from reviews.models import Review, StoredFinding
-from reviews.pipeline.findings import Finding
 from tests.support.pull import finding
 from workers.wiring import register_jobs
 

@@ -3,12 +3,12 @@
 import pytest
 
 from agnus.jobs import Queue, enqueue
-from agnus.jobs.running import run_job
+from agnus.jobs.run import run_job
 from agnus.models import Job
+from agnus.redaction.secrets import mask_message
 from feedback.corrections.intake import submit_correction
 from feedback.models import Judgement
 from feedback.proposals.analysis import ANALYSIS_JOB
-from reviews.analysers.secrets import mask_message
 from reviews.models import Review
 from rules.editing import create_rule
 from rules.values import RuleContent

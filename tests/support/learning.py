@@ -10,10 +10,10 @@ from dataclasses import asdict
 import pytest
 
 from feedback.models import Judgement, Signal
-from feedback.signals.recording import record_signal
+from feedback.signals.record import record_signal
+from reviews.core.finding import Finding
+from reviews.core.identity import signature
 from reviews.models import Review, StoredFinding
-from reviews.pipeline.findings import Finding
-from reviews.pipeline.identity import signature
 from tests.support.pull import BUGGY, PROJECT, finding
 from tests.support.repository import diff_between
 from tests.support.submissions import run_jobs, submit

@@ -1,11 +1,11 @@
 """Proposals as the analysis leaves them, without asking a model."""
 
-from feedback.backtests.running import backtest
 from feedback.corrections.intake import submit_correction
 from feedback.models import AnalysisType, Proposal
-from feedback.proposals.drafting import Draft
-from feedback.proposals.ground import Ground
-from feedback.proposals.proposing import Evidence, propose
+from feedback.proposals.backtests.job import backtest
+from feedback.proposals.drafts import Draft
+from feedback.proposals.evidence import Ground
+from feedback.proposals.propose import Evidence, propose
 from rules.editing import create_rule
 from rules.values import RuleContent
 

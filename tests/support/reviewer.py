@@ -4,7 +4,7 @@ import pytest
 
 from agnus.config import Endpoint, OperatorConfig, ReviewSettings
 from agnus.gateway import Gateway
-from reviews.pipeline.request import History, Request
+from reviews.core.request import History, Request
 from reviews.pipeline.review import review_change
 from tests.support.repository import change_between
 

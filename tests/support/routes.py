@@ -11,12 +11,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 from django.utils import timezone
 
-from agnus.connecting import create_repository
 from agnus.models import ApiKey, AuditEvent, Connection, Job
+from agnus.repositories.connect import create_repository
 from feedback.models import Signal, Suppression, Variant
-from feedback.signals.recording import record_signal
-from reviews.looping.submitting import start_loop
-from reviews.requesting import Submission
+from feedback.signals.record import record_signal
+from reviews.fix_loop.rounds import start_loop
+from reviews.requests import Submission
 from tests.support.calibration import calibration, labelled_history
 from tests.support.proposals import pending_proposal, stored_rule
 from tests.support.submissions import BUGGY_DIFF

@@ -14,11 +14,11 @@ import pytest
 from django.db import connection
 from django.db.models.functions import Now
 
-from agnus.connecting import connect
 from agnus.forges.values import ForgeKind
-from agnus.jobs.running import run_job
+from agnus.jobs.run import run_job
 from agnus.models import ForgePause, Job, Repository
-from reviews.analysers.secrets import mask_message
+from agnus.redaction.secrets import mask_message
+from agnus.repositories.connect import connect
 from reviews.models import Review
 from tests.support.github import GitHub
 from tests.support.model import ModelServer

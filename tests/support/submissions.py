@@ -1,8 +1,8 @@
 """Diffs sent by API, and their jobs run in this process."""
 
-from agnus.jobs.running import run_job
+from agnus.jobs.run import run_job
 from agnus.models import Job
-from reviews.analysers.secrets import mask_message
+from agnus.redaction.secrets import mask_message
 from tests.support.repository import diff_between
 from workers.wiring import register_jobs
 

@@ -13,18 +13,18 @@ from django.conf import settings
 from django.db import connection
 
 from agnus import audit
-from agnus.connecting import create_repository
 from agnus.errors import BadInput
-from agnus.shared_secrets import check_secrets
+from agnus.repositories.connect import create_repository
 from tests.support.command import agnus
 from tests.support.databases import address, empty_database, sql
 from tests.support.servers import cached_programs
 from tests.support.stack import AGNUS
 from workers.backups.archive import DUMP, MANIFEST, MAX_SIDE_BYTES, opened
 from workers.backups.home_files import staged
-from workers.backups.restoring import restore
-from workers.backups.saving import back_up, replacing
-from workers.database import holding_schema
+from workers.backups.restore import restore
+from workers.backups.save import back_up, replacing
+from workers.runtime.database import holding_schema
+from workers.runtime.shared_secrets import check_secrets
 from workers.stack.programs import DATABASE_AND_QUEUE
 
 __all__ = ["empty_database"]

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from agnus.errors import TryLater
-from workers import client
+from workers.client import service as client
 
 
 @pytest.fixture

@@ -6,17 +6,18 @@ from django.utils import timezone
 from typer.testing import CliRunner
 
 from agnus import audit
-from agnus.connecting import connect, create_repository
-from agnus.erasing import erase_repository
 from agnus.errors import BadInput, Conflict
 from agnus.forges.values import ForgeKind
-from agnus.identity import register_remote
 from agnus.jobs import Queue, enqueue
-from agnus.keys import create_key
+from agnus.limits.forge_pace import forge_of
 from agnus.models import AuditEvent, Connection, Job, ModelCall, Repository
+from agnus.repositories.connect import connect, create_repository
+from agnus.repositories.erase import erase_repository
+from agnus.repositories.identity import register_remote
+from agnus.repositories.keys import create_key
 from feedback.corrections.intake import submit_correction
 from feedback.models import Judgement, Proposal, Signal
-from feedback.signals.recording import record_signal
+from feedback.signals.record import record_signal
 from reviews.mirrors import mirror_of
 from rules.editing import create_rule
 from rules.values import RuleContent
@@ -72,7 +73,7 @@ def fill(repository, *, person, words, code):
 @pytest.fixture
 def erase(monkeypatch, settings, tmp_path):
     settings.AGNUS_HOME = tmp_path
-    monkeypatch.setattr("workers.startup.join_installation", lambda: None)
+    monkeypatch.setattr("workers.runtime.startup.join_installation", lambda: None)
     return lambda *arguments, answer="": CliRunner().invoke(app, ["erase", *arguments], answer)
 
 
@@ -142,7 +143,7 @@ def test_only_connecting_it_by_name_brings_a_repository_back(gitea):
     owners = connect(f"{gitea.url}/{remote.owner}", **access)
     erase_repository(Repository.named(remote.name), actor="maintainer")
     connect(f"{gitea.url}/{remote.owner}", **access)
-    with owners.open() as forge, pytest.raises(Conflict, match="was erased"):
+    with forge_of(owners) as forge, pytest.raises(Conflict, match="was erased"):
         register_remote(owners, forge.repository(remote.name))
     assert not Repository.objects.exists()
     connect(remote.url, **access)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 import agnus
 from agnus.errors import BadInput
-from workers.database import Database, table_names
+from workers.runtime.database import Database, table_names
 
 # Only a database that Agnus has migrated has this table.
 OUR_TABLE = "agnus_secretdigest"

@@ -25,7 +25,7 @@ from workers.cli import (
     run,
     up,
 )
-from workers.memory import collect_rarely
+from workers.runtime.memory import collect_rarely
 
 BAD_INPUT = 2
 

@@ -26,17 +26,17 @@ def create(
     ] = None,
 ) -> None:
     """Print a new API key, and nothing else."""
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
-    from agnus.keys import create_key
+    from agnus.repositories.keys import create_key
 
     print(create_key(name, role, repository or []))
 
 
 def password(user: Annotated[str, typer.Argument()] = "admin") -> None:
     """Give an admin user a new password, and print it."""
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
     from django.contrib.auth.models import User

@@ -51,9 +51,9 @@ def audition(
 
     from agnus.config import Budget, load_operator_config
     from agnus.git.worktree import Worktree
-    from reviews.audition.cast import choose_cast
     from reviews.audition.labelled import read_cases
-    from reviews.audition.mining import mine
+    from reviews.audition.models import choose_cast
+    from reviews.audition.origins import mine
     from reviews.audition.present import under_present_policy
     from reviews.audition.report import listing, report_of
     from reviews.audition.trials import Audition

@@ -14,8 +14,8 @@ _STREAM = Path("-")
 
 def backup(file: Annotated[Path, typer.Argument(help="Or - for standard output.")]) -> None:
     """Save the database, and the settings and secrets in AGNUS_HOME. Agnus may be running."""
-    from workers.backups.reaching import database_to_read
-    from workers.backups.saving import back_up, replacing
+    from workers.backups.save import back_up, replacing
+    from workers.backups.target import database_to_read
 
     stream = sys.stdout.buffer
     if file == _STREAM and stream.isatty():
@@ -38,18 +38,18 @@ def restore(
     ] = False,
 ) -> None:
     """Bring a backup back, and migrate it. Stop Agnus first."""
-    from workers.backups import restoring
+    from workers.backups import restore as restoring
     from workers.backups.archive import opened
     from workers.backups.home_files import staged
-    from workers.backups.reaching import database_to_replace
-    from workers.startup import disconnect, prepare_database
+    from workers.backups.target import database_to_replace
+    from workers.runtime.startup import disconnect, prepare_database
 
     with opened(file) as archive, staged(archive) as files, database_to_replace() as url:
         restoring.restore(url, archive, overwrite=overwrite)
         for note in files.move_in():
             print(note)
         prepare_database()
-        from reviews.publishing.after_restore import note_restore  # needs Django set up
+        from reviews.publish.after_restore import note_restore  # needs Django set up
 
         note_restore()
         disconnect()

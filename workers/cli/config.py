@@ -19,7 +19,7 @@ def check(
 ) -> None:
     """Say what is wrong with a file, and what in it has no effect."""
     from agnus.config import ReviewSettings, load_operator_config, read_yaml
-    from agnus.config.loading import file_text
+    from agnus.config.loader import file_text
     from agnus.config.review import FILE_NAMES
     from agnus.environment import setting
     from agnus.errors import BadInput

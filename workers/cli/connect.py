@@ -27,12 +27,12 @@ def connect(
     base_url: Annotated[str, typer.Option(help="For a forge served under a folder.")] = "",
 ) -> None:
     """Register a repository or organisation and install its webhook. Reads AGNUS_FORGE_TOKEN."""
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
     from django.conf import settings
 
-    from agnus import connecting
+    from agnus.repositories import connect as connecting
 
     connection = connecting.connect(
         url,

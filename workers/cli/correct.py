@@ -28,8 +28,8 @@ def correct(
 
     from agnus.diffs.text import storable
     from agnus.git.worktree import Worktree
-    from workers.client import Client
-    from workers.corrections import corrections_between
+    from workers.client.corrections import corrections_between
+    from workers.client.service import Client
 
     client, worktree = Client(), Worktree.find(Path.cwd())
     about = {

@@ -16,7 +16,7 @@ def erase(
     """Erase all that is stored of a repository or of a person. This cannot be undone."""
     if (repository is None) == (person is None):
         raise BadInput("Give either --repository OWNER/NAME or --person LOGIN.")
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
     if repository is not None:
@@ -27,8 +27,8 @@ def erase(
 
 def _erase_repository(name: str, yes: bool) -> None:
     from agnus.audit import COMMAND_LINE
-    from agnus.erasing import erase_repository
     from agnus.models import Repository
+    from agnus.repositories.erase import erase_repository
     from workers.retention import remove_stray_mirrors
 
     repository = Repository.named(name.strip())

@@ -11,8 +11,8 @@ from workers.cli.formats import Format, FormatOption
 from workers.cli.variant import DEFAULT_REVIEWS, MAX_REVIEWS, evaluate_variant
 
 if TYPE_CHECKING:
-    from feedback.calibration.evaluation import Evaluation
-    from feedback.calibration.values import Label
+    from feedback.scoring.evaluation import Evaluation
+    from feedback.scoring.values import Label
 
 
 def evaluate(
@@ -56,10 +56,10 @@ def evaluate(
 
 
 def _evaluate_file(file: Path, output: Format, plot: Path | None) -> None:
-    from feedback.calibration import evaluation
-    from feedback.calibration.plot import check_destination, draw
-    from feedback.calibration.replay import replay
-    from feedback.calibration.rows import read_labels
+    from feedback.scoring import evaluation
+    from feedback.scoring.plot import check_destination, draw
+    from feedback.scoring.replay import replay
+    from feedback.scoring.rows import read_labels
 
     if plot:
         check_destination(plot)

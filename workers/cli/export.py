@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agnus.errors import BadInput
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 
 
 def export_history(
@@ -16,12 +16,12 @@ def export_history(
 ) -> None:
     """Print the labelled findings as JSON Lines, for `agnus evaluate`. They quote your code."""
     start = None if since is None else _time(since)
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
     from agnus.models import Repository
-    from feedback.calibration.rows import to_row
-    from feedback.recalibration.labels import history
+    from feedback.calibration.labels import history
+    from feedback.scoring.rows import to_row
 
     chosen = None if repository is None else Repository.named(repository.strip())
     count = 0

@@ -40,11 +40,11 @@ def fix(
 ) -> None:
     """Run a coding agent until the review passes. Exits 0 on pass, 1 if not, 2 on bad input."""
     from agnus.git.worktree import Worktree
-    from reviews.loop.controller import Outcome
-    from reviews.loop.report import report_of
-    from workers.fixing.coder import Coder
-    from workers.fixing.loop import LocalLoop
-    from workers.fixing.output import FixReport, as_json, as_text
+    from reviews.core.loop_state import Outcome
+    from reviews.fix_loop.report import report_of
+    from workers.fix.coder import Coder
+    from workers.fix.loop import LocalLoop
+    from workers.fix.output import FixReport, as_json, as_text
 
     if not coder.strip():
         raise BadInput("--coder is empty. Give the command that runs your coding agent.")
@@ -52,7 +52,7 @@ def fix(
         raise BadInput("This folder is not in a git repository.")
     name, stored = repository or worktree.name, []
     if setting("AGNUS_URL"):
-        from workers.fixing.stored_rules import stored_rules
+        from workers.fix.service import stored_rules
 
         stored = stored_rules(name)
     # The base is settled once: a coder that commits may move the branch that `base` names.
@@ -60,7 +60,7 @@ def fix(
         worktree, worktree.base(base), Coder(command=coder, timeout=timeout), max_rounds, stored
     )
     if open_pr:
-        from workers.fixing.pull_request import check_ready, open_pull_request
+        from workers.fix.pull_request import check_ready, open_pull_request
 
         check_ready(worktree, forge)
     loop.run()
@@ -73,6 +73,6 @@ def fix(
     if report.outcome is not Outcome.PASSED:
         raise typer.Exit(ESCALATED)
     if setting("AGNUS_URL"):
-        from workers.fixing.corrections import send_corrections
+        from workers.fix.service import send_corrections
 
         send_corrections(name, loop.rounds)

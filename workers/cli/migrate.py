@@ -12,8 +12,8 @@ def migrate(
     ] = False,
 ) -> None:
     """Bring the database up to date, and make the first admin user."""
-    from workers.logs import log_everything
-    from workers.startup import prepare_database, wait_for_migration
+    from workers.runtime.logs import log_everything
+    from workers.runtime.startup import prepare_database, wait_for_migration
 
     log_everything()
     if wait:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from agnus.errors import BadInput
-from workers.memory import keep_returning_memory, settle
+from workers.runtime.memory import keep_returning_memory, settle
 
 
 def web(
@@ -19,7 +19,7 @@ def web(
 ) -> None:
     """Serve webhooks, the API and admin."""
     _start()
-    from workers.web_server import WebServer
+    from workers.runtime.web_server import WebServer
 
     WebServer(bind, processes).run()
 
@@ -94,8 +94,8 @@ def _celery(arguments: list[str]) -> None:
 def _start(*, with_warnings: bool = False) -> None:
     from agnus.config import load_operator_config
     from agnus.environment import home, setting
-    from workers.logs import log_everything
-    from workers.startup import disconnect, join_installation
+    from workers.runtime.logs import log_everything
+    from workers.runtime.startup import disconnect, join_installation
 
     log_everything()
     operator = load_operator_config()
@@ -107,7 +107,7 @@ def _start(*, with_warnings: bool = False) -> None:
     record_policy(operator.compliance)
     disconnect()
     if heartbeat := setting("AGNUS_HEARTBEAT_FILE"):
-        from workers.heartbeat import keep_touching
+        from workers.runtime.heartbeat import keep_touching
 
         keep_touching(Path(heartbeat).absolute())
     # Celery puts the working directory on the import path, so it must not be anyone's checkout.

@@ -35,13 +35,13 @@ def review(
     description: Annotated[str, typer.Option(help="Its description.")] = "",
 ) -> None:
     """Review the working tree. Exits 0 on pass, 1 on fail, 2 on bad input, 3 if incomplete."""
-    from reviews.formats import FORMATS
+    from reviews.core.formats import FORMATS
     from reviews.local import local_change, review_locally
 
     with local_change(base, diff) as found:
         local = found.described(title, description)
         if setting("AGNUS_URL") and local.change.diff.files:
-            from workers.client import Client
+            from workers.client.service import Client
 
             report = Client().review(local, repository)
         else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agnus.errors import BadInput
-from agnus.plurals import counted
+from agnus.vocabulary import counted
 
 if TYPE_CHECKING:
     from rules.vault.values import Home
@@ -46,7 +46,7 @@ def import_(
 ) -> None:
     """Store the rules in a folder's markdown files. A changed rule gets a new version."""
     home = _join_and_find_home(organisation, repository)
-    from rules.transfer import import_rules
+    from rules.sync.transfer import import_rules
 
     done = import_rules(folder, home, author="agnus rules import")
     print(f"{done.created} created, {done.changed} changed, {done.unchanged} unchanged.")
@@ -62,14 +62,14 @@ def export(
 ) -> None:
     """Write stored rules to a folder, one file each. With no option, all of them."""
     home = _join_and_find_home(organisation, repository)
-    from rules.transfer import export_rules
+    from rules.sync.transfer import export_rules
 
     print(f"{counted(export_rules(folder, home), 'rule')} written to {folder}.")
 
 
 def _join_and_find_home(organisation: str, repository: str) -> "Home | None":
     from rules.vault.values import Home
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     if organisation and repository:
         raise BadInput("Give --organisation or --repository, not both.")

@@ -7,7 +7,7 @@ import typer
 
 def run(job: Annotated[str, typer.Argument(help="A wrong name lists the jobs.")]) -> None:
     """Run a scheduled job now, and wait for it. Exits 1 if it fails."""
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
     from workers.schedule import run_now

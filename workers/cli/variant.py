@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from feedback.recalibration.trial import Trial
+    from feedback.calibration.variants import Trial
 
 DEFAULT_REVIEWS = 20
 MAX_REVIEWS = 500
@@ -19,12 +19,12 @@ def evaluate_variant(
     budget_tokens: int | None,
     as_json: bool,
 ) -> None:
-    from workers.startup import join_installation
+    from workers.runtime.startup import join_installation
 
     join_installation()
     from agnus.config import load_operator_config
     from agnus.models import Repository
-    from feedback.recalibration.rerunning import try_variant
+    from feedback.calibration.variants import try_variant
 
     trial = try_variant(
         endpoint.strip(),

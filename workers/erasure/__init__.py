@@ -10,7 +10,7 @@ from workers.erasure.copies import erase_copies
 from workers.erasure.leftovers import occurrences
 from workers.erasure.person import Person, checked_login
 from workers.erasure.tally import Tally
-from workers.erasure.writings import erase_writings
+from workers.erasure.texts import erase_writings
 
 __all__ = ["checked_login", "erase_person", "occurrences"]
 

@@ -4,8 +4,8 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.db.models import Q
 
-from agnus.erasing import ERASED, dropping_admin_history
 from agnus.models import ApiKey, AuditEvent, AuditName
+from agnus.repositories.erase import ERASED, dropping_admin_history
 from workers.erasure.person import Person
 from workers.erasure.tally import Tally
 

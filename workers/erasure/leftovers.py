@@ -8,7 +8,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from agnus.encryption import EncryptedTextField
-from agnus.erasing import as_word
+from agnus.repositories.erase import as_word
 
 
 def occurrences(word: str) -> Counter[str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
-from agnus.erasing import ERASED, as_word
 from agnus.errors import BadInput
+from agnus.repositories.erase import ERASED, as_word
 
 _LOGIN = re.compile(r"[\w.@+-]{1,150}(\[bot\])?")
 

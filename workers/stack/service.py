@@ -8,6 +8,7 @@ from agnus import environment
 from agnus.config import load_operator_config
 from agnus.environment import StackAddresses
 from agnus.errors import BadInput
+from workers.runtime.startup import prepare_database, set_up_django
 from workers.stack.aside import run_aside
 from workers.stack.embedded import EmbeddedServers
 from workers.stack.home_lock import only_one_in
@@ -15,7 +16,6 @@ from workers.stack.ledger import Ledger
 from workers.stack.ports import LOOPBACK, answers, claimable_port
 from workers.stack.process import Process
 from workers.stack.supervisor import say, supervising
-from workers.startup import prepare_database, set_up_django
 
 
 def run_service(*, port: int, demo: bool) -> None:
@@ -53,7 +53,7 @@ def run_service(*, port: int, demo: bool) -> None:
             say("  No model is configured: deterministic checks only. Set OPENAI_API_KEY for one.")
         if demo:
             set_up_django()
-            from workers.demo.run import run_demo
+            from workers.stack.demo.run import run_demo
 
             run_demo(servers.gitea(), supervisor)
         supervisor.watch()

@@ -8,11 +8,9 @@ from itertools import islice
 
 from agnus.forges import shapes
 from agnus.forges.api import repository_path, segment
-from agnus.forges.gitea.access import infer_write_access
-from agnus.forges.gitea.api import GiteaApi
+from agnus.forges.gitea.api import GiteaApi, infer_write_access
 from agnus.forges.gitea.threads import ReviewComment, threaded
-from agnus.forges.pace import Pace
-from agnus.forges.protocol import NotOnForge
+from agnus.forges.protocol import NotOnForge, Pace
 from agnus.forges.replies import Forbidden
 from agnus.forges.rest import LABEL_COLOUR, RestForge
 from agnus.forges.rights import NO_COMMIT, Right

@@ -10,8 +10,7 @@ from requests.adapters import HTTPAdapter
 from agnus.errors import TryLater
 from agnus.forges import api
 from agnus.forges.github.installations import Installations
-from agnus.forges.pace import Pace
-from agnus.forges.protocol import ForgeRefused
+from agnus.forges.protocol import ForgeRefused, Pace
 from agnus.forges.replies import Reply, Unauthorised
 from agnus.forges.values import Credentials
 

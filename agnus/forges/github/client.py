@@ -8,11 +8,10 @@ from urllib.parse import urlencode
 from agnus.forges import shapes
 from agnus.forges.api import repository_path, segment
 from agnus.forges.github.api import GitHubApi
+from agnus.forges.github.graphql import Threads
 from agnus.forges.github.history import recent_threads
-from agnus.forges.github.threads import Threads
 from agnus.forges.github.webhooks import EVENTS
-from agnus.forges.pace import Pace
-from agnus.forges.protocol import NotOnForge
+from agnus.forges.protocol import NotOnForge, Pace
 from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rest import LABEL_COLOUR, RestForge
 from agnus.forges.rights import NO_COMMIT, Right

@@ -2,13 +2,12 @@
 
 from django.db.models import Q, QuerySet
 
-from feedback.calibration.thresholds import Bin, Point
-from feedback.dashboard.links import page_of
+from feedback.calibration.versions import AUTHOR
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number
 from feedback.dashboard.rule_health import applying_to
-from feedback.dashboard.scope import Scope
+from feedback.dashboard.scope import Scope, page_of
 from feedback.models import Calibration, Variant
-from feedback.recalibration.versions import AUTHOR
+from feedback.scoring.thresholds import Bin, Point
 
 FALLEN_SHOWN = 3  # the latest returns to the plain filter
 Status = Calibration.Status

@@ -1,12 +1,11 @@
 """What corrections have come to, and which rules need a look."""
 
 from feedback.dashboard import rule_health
-from feedback.dashboard.links import page_of, rows_of
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number, ratio
 from feedback.dashboard.rule_health import GRACE_DAYS, RECENT_DAYS
-from feedback.dashboard.scope import Scope
+from feedback.dashboard.scope import Scope, page_of, rows_of
+from feedback.dashboard.stats import Stats, stats_of
 from feedback.models import AnalysisType, Correction, Judgement, Proposal
-from feedback.stats import Stats, stats_of
 from reviews.models import StoredFinding
 from rules.models import Rule
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from agnus.diffs import Change, Diff, FileDiff, Hunk, Line, Tree, split_lines
-from reviews.analysers.secrets.masking import (
+from agnus.redaction.secrets.mask import (
     MASK,
     MaskedTree,
     Masker,
     find_suspects,
     telling_values,
 )
-from reviews.analysers.secrets.paths import STAND_IN, is_masked_path, with_paths_masked
-from reviews.analysers.secrets.private_keys import BASE64_LINE, find_private_keys
-from reviews.analysers.secrets.reporting import findings_in, findings_in_path
-from reviews.analysers.secrets.sides import Side
-from reviews.analysers.secrets.suspect import Clue
-from reviews.pipeline.findings import Finding
+from agnus.redaction.secrets.paths import STAND_IN, is_masked_path, with_paths_masked
+from agnus.redaction.secrets.private_keys import BASE64_LINE, find_private_keys
+from agnus.redaction.secrets.suspect import Clue
+from reviews.analysers.secrets.certainty import Side
+from reviews.analysers.secrets.findings import findings_in, findings_in_path
+from reviews.core.finding import Finding
 
 # Git cuts a heading at 80 bytes, which can be before the `@` that gives a password away.
 _CUT_URL = re.compile(r"""(://[^\s:/@]{0,80}:)(?!\d+$)[^\s/@"']{1,80}$""")

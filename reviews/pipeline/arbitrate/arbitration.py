@@ -5,19 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from uuid import UUID
 
+from reviews.core.finding import Finding, Reason, Source, Suppressed, by_importance
+from reviews.core.identity import Earlier, Fingerprints
+from reviews.core.listing import Listings
+from reviews.core.request import Request
+from reviews.pipeline.analyse.rulebook import Rulebook
+from reviews.pipeline.arbitrate.carried import Carried
+from reviews.pipeline.arbitrate.duplicates import Merger, Repeat
+from reviews.pipeline.arbitrate.fix_rounds import already_reviewed
 from reviews.pipeline.arbitrate.places import Places
-from reviews.pipeline.arbitrate.rulings import LOWER, REFUTE, Ruling
-from reviews.pipeline.arbitrate.second_look import SecondLook
-from reviews.pipeline.carrying import Carried
-from reviews.pipeline.converging import already_reviewed
-from reviews.pipeline.findings import Finding, Reason, Source, Suppressed, by_importance
-from reviews.pipeline.identity import Earlier, Fingerprints
-from reviews.pipeline.listing import Listings
-from reviews.pipeline.merging import Merger, Repeat
-from reviews.pipeline.recall import Recall
-from reviews.pipeline.request import Request
-from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.threshold import Threshold, wins_its_lot
+from reviews.pipeline.arbitrate.second_look import LOWER, REFUTE, Ruling, SecondLook
+from reviews.pipeline.arbitrate.threshold import Threshold, wins_its_lot
+from reviews.pipeline.ground.recall import Recall
 
 
 class Arbitration:

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from reviews.core.finding import Finding, Reason, Source
+from reviews.core.identity import anchored
+from reviews.core.listing import Listings
 from reviews.pipeline.arbitrate.quotes import Quotes, at_its_quote, quoted_lines
 from reviews.pipeline.ask.tool_arguments import plain_path
-from reviews.pipeline.findings import Finding, Reason, Source
-from reviews.pipeline.identity import anchored
-from reviews.pipeline.listing import Listings
-from reviews.pipeline.readable import ReadableCode, Unreadable, Withheld
-from reviews.pipeline.screening import Screen
+from reviews.pipeline.classify.screen import Screen
+from reviews.pipeline.ground.readable import ReadableCode, Unreadable, Withheld
 
 _NO_FILE = Reason.UNKNOWN_FILE, "The review has no such file."
 _NO_QUOTE = Reason.QUOTE_NOT_FOUND, "The code that it quotes is not in the repository."

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from agnus.diffs import Change, Line, LineKind
-from reviews.pipeline.findings import Finding, Source
-from reviews.pipeline.listing import Listing
+from reviews.core.finding import Finding, Source
+from reviews.core.listing import Listing
 
 NEARBY_LINES = 15
 MAX_FRAGMENTS = 20

@@ -2,58 +2,23 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
 from math import ceil
-from uuid import UUID
 
-from agnus.gateway import Answer, ModelFailed, Usage
-from agnus.gateway.spending import out_of_calls
+from agnus.gateway import Answer, ModelFailed
+from agnus.gateway.budgets import out_of_calls
+from reviews.core.batches import Batch, Opinion, Piece, Reply, halved
+from reviews.core.request import Request
 from reviews.pipeline.ask.parts import in_parts
 from reviews.pipeline.ask.tools import Tools
-from reviews.pipeline.batches import Batch, Piece, halved
-from reviews.pipeline.findings import Finding
 from reviews.pipeline.ground.excerpts import Excerpts
-from reviews.pipeline.prompting import Briefing, characters_in
-from reviews.pipeline.replies import Reply, parse_reply
-from reviews.pipeline.request import Request
+from reviews.pipeline.ground.prompt import Briefing, characters_in
+from reviews.pipeline.ground.reply import parse_reply
 
 # Models overlook more in a longer prompt, whatever their window holds.
 MAX_BATCH_CHARACTERS = 80_000
 MIN_BATCH_CHARACTERS = 1_000
 CHANGE_SHARE = 2 / 3  # of a small window's free room; the rest is for what the tools bring
 KEPT_FOR_SECOND_LOOK = 0.15  # of the review's calls
-
-
-@dataclass(kw_only=True)
-class Opinion:
-    """The model's answers, added up."""
-
-    findings: list[Finding] = field(default_factory=list)
-    overview: str = ""
-    rechecked: set[UUID] = field(default_factory=set)  # open blockers that it looked at
-    fixed: set[UUID] = field(default_factory=set)  # those that it calls fixed
-    read: set[str] = field(default_factory=set)  # paths of which it answered on some part
-    missed: dict[str, str] = field(default_factory=dict)  # path: why it did not see all of it
-    usage: Usage = field(default_factory=Usage)
-    model: str | None = None  # the one that answered first
-    endpoint: str | None = None
-    retry_after: float | None = None
-    lasting: bool = False  # some of it was missed for a cause that asking again would not cure
-    rounds: int = 0  # with tools, that each part was allowed
-    lacked_tools: bool = False
-
-    def add(self, batch: Batch, answer: Answer[Reply]) -> None:
-        self.findings += answer.value.findings
-        self.read.update(piece.path for piece in batch if not piece.blocker)
-        self.model, self.endpoint = self.model or answer.model, self.endpoint or answer.endpoint
-        self.lacked_tools |= answer.lacked_tools
-        self.overview = self.overview or answer.value.summary
-        blockers = {piece.label: piece.blocker.id for piece in batch if piece.blocker}
-        self.rechecked.update(blockers.values())
-        self.fixed.update(blockers[label] for label in answer.value.fixed if label in blockers)
-
-    def miss(self, batch: Batch, why: str) -> None:
-        self.missed.update({piece.path: why for piece in batch})
 
 
 def ask_model(

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from reviews.pipeline.batches import NUMBER_WIDTH, Batch, Piece
-from reviews.pipeline.ground.enclosing import IMPORT
+from reviews.core.batches import NUMBER_WIDTH, Batch, Piece
+from reviews.core.enclosing import IMPORT
 
 _TEST_AFFIX = re.compile(r"^test_|(_test|_spec|Tests?)$")
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import re2
 
-from agnus.compliance import Tokeniser
-from reviews.pipeline.readable import OpenFile, ReadableCode, Unreadable
+from agnus.redaction import Tokeniser
+from reviews.pipeline.ground.readable import OpenFile, ReadableCode, Unreadable
 
 MAX_SECONDS = 10  # for all the searches of one turn
 MAX_MATCHES, MAX_MATCHES_IN_A_FILE = 40, 10

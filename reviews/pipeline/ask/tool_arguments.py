@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 
 from agnus.diffs.text import storable
 from agnus.gateway import Tool
-from reviews.pipeline.readable import Side, Unreadable
+from reviews.pipeline.ground.readable import Side, Unreadable
 
 
 def plain_path(written: str) -> str:

@@ -10,15 +10,14 @@ from pathlib import PurePosixPath
 
 from agnus.diffs.text import storable
 from agnus.gateway import Investigation, ToolCall, ToolResult
-from agnus.plurals import counted
-from agnus.vocabulary import DataTag
-from reviews.pipeline import signs
+from agnus.vocabulary import DataTag, counted
+from reviews.core.batches import NUMBER_WIDTH, quoted
+from reviews.core.result import Lookup
 from reviews.pipeline.ask.search import MAX_MATCHES_IN_A_FILE, Search, run_together
 from reviews.pipeline.ask.tool_arguments import Arguments, ListFiles, ReadFile, SearchFiles
-from reviews.pipeline.batches import NUMBER_WIDTH, quoted
-from reviews.pipeline.prompting import PROMPTS
-from reviews.pipeline.readable import ReadableCode, Side, Unreadable, Withheld
-from reviews.pipeline.result import Lookup
+from reviews.pipeline.classify import classifier
+from reviews.pipeline.ground.prompt import PROMPTS
+from reviews.pipeline.ground.readable import ReadableCode, Side, Unreadable, Withheld
 
 MAX_CALLS_IN_A_TURN = 12
 MAX_LINES_READ = 400
@@ -188,8 +187,11 @@ class Tools:
 
         def distance(path: str) -> tuple[bool, bool, bool, int]:
             shared = sum(folder in near for folder in PurePosixPath(path).parents)
-            is_prose, is_test = signs.PROSE_PATH.search(path), signs.TEST_PATH.search(path)
-            return bool(signs.NOT_BY_HAND.search(path)), bool(is_prose), bool(is_test), -shared
+            is_prose, is_test = (
+                classifier.PROSE_PATH.search(path),
+                classifier.TEST_PATH.search(path),
+            )
+            return bool(classifier.NOT_BY_HAND.search(path)), bool(is_prose), bool(is_test), -shared
 
         return sorted(self._code.paths(), key=distance)
 

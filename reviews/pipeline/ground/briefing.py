@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from agnus.diffs import FileDiff, LineKind
-from reviews.pipeline.agenda import Agenda
-from reviews.pipeline.analyse import Checks, masked
-from reviews.pipeline.batches import quoted, title_of
-from reviews.pipeline.context import Snippet
-from reviews.pipeline.findings import Source
-from reviews.pipeline.ground.enclosing import DECLARATION
-from reviews.pipeline.prompting import Briefing
-from reviews.pipeline.recall import Recall
-from reviews.pipeline.routing import Route
-from reviews.pipeline.rulebook import Rulebook
-from reviews.pipeline.screening import ROW_PREFIX, Screen, size_of
-from reviews.pipeline.selection import Selection
-from reviews.pipeline.skips import Skip
+from reviews.core.batches import quoted, title_of
+from reviews.core.enclosing import DECLARATION
+from reviews.core.finding import Source
+from reviews.core.request import Snippet
+from reviews.core.result import Skip
+from reviews.pipeline.analyse.checks import Checks, masked
+from reviews.pipeline.analyse.rulebook import Rulebook
+from reviews.pipeline.analyse.selection import Selection
+from reviews.pipeline.classify.agenda import Agenda
+from reviews.pipeline.classify.route import Route
+from reviews.pipeline.classify.screen import ROW_PREFIX, Screen, size_of
+from reviews.pipeline.ground.prompt import Briefing
+from reviews.pipeline.ground.recall import Recall
 from rules.relevance import prompt_size
 
 CHARACTERS_PER_TOKEN = 4

@@ -6,15 +6,15 @@ from itertools import groupby
 
 from agnus.diffs import FileDiff, Hunk, Line, LineKind
 from agnus.diffs.notebooks import is_notebook
-from reviews.pipeline import signs
-from reviews.pipeline.batches import Piece, diff_piece
-from reviews.pipeline.context import CodeGraph
-from reviews.pipeline.ground.enclosing import (
+from reviews.core.batches import Piece, diff_piece
+from reviews.core.enclosing import (
     function_around,
     functions_by_indentation,
     import_lines,
 )
-from reviews.pipeline.readable import ReadableCode, Unreadable
+from reviews.core.request import CodeGraph
+from reviews.pipeline.classify import classifier
+from reviews.pipeline.ground.readable import ReadableCode, Unreadable
 
 MAX_UNCHANGED_LINE = 500  # characters; a longer one is data
 MAX_PLACES = 200  # in one file, whose functions are looked for
@@ -35,7 +35,7 @@ class Excerpts:
         if (
             not (shown and is_edit)
             or self._code.changed_only
-            or signs.PROSE_PATH.search(shown.path)
+            or classifier.PROSE_PATH.search(shown.path)
             or is_notebook(shown.path)
         ):
             return piece

@@ -1,7 +1,7 @@
 import pytest
 
-from agnus.connecting import create_repository
 from agnus.models import ApiKey, Role
+from agnus.repositories.connect import create_repository
 from tests.support.accounts import JsonClient
 from tests.support.submissions import BUGGY_DIFF, submit
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agnus.connecting import create_repository
+from agnus.repositories.connect import create_repository
 
 URL = "/api/v1/repositories"
 

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from agnus.gateway import EmbeddingFailed, ModelFailed
-from agnus.ledger import DatabaseLedger
+from agnus.limits.ledger import DatabaseLedger
 from agnus.models import AuditEvent, DeadEndpoint, ModelCall
 from tests.agnus.gateway.fleet import CARD, HEALTH_RECORD, NATIONAL_ID, ask
 from tests.support.model import DISCONNECT, error, review

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from agnus.git.remote import Remote
+from agnus.git.fetches import Remote
 from tests.support.repository import GitRepository
 
 AUTHORIZATION = "Basic " + "c2VjcmV0" * 3

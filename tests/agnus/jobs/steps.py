@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from agnus.jobs.running import run_job
+from agnus.jobs.run import run_job
 from agnus.jobs.sweeper import sweep
 from agnus.models import Job
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agnus.jobs import ramp
-from agnus.jobs.running import take_turn
+from agnus.jobs.run import take_turn
 from agnus.models import Job
 
 
@@ -40,6 +40,6 @@ def test_a_job_that_is_slow_to_start_holds_up_no_other(one_at_once, monkeypatch)
 def test_a_stopping_worker_passes_its_messages_on(job_that, monkeypatch):
     job, passed_on = job_that(print), []
     monkeypatch.setattr(ramp.RAMP, "closed", True)
-    monkeypatch.setattr("agnus.jobs.running.dispatch", passed_on.extend)
+    monkeypatch.setattr("agnus.jobs.run.dispatch", passed_on.extend)
     take_turn(job.pk, str)
     assert (Job.objects.get().state, passed_on) == ("queued", [(job.pk, "reviews")])

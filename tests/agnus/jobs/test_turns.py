@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 
 from agnus.jobs import Queue
-from agnus.jobs.running import take_turn
+from agnus.jobs.run import take_turn
 from agnus.jobs.turns import claim_job, claim_next
 from agnus.models import Job
 
@@ -63,7 +63,7 @@ def test_a_job_of_a_newer_release_holds_up_nothing(job_that):
 
 def test_a_suspect_gets_the_next_free_place_in_its_lane(job_that, monkeypatch):
     announced = []
-    monkeypatch.setattr("agnus.jobs.queueing.dispatch", announced.extend)
+    monkeypatch.setattr("agnus.jobs.queue.dispatch", announced.extend)
     ending, suspect, _ = (job_that(lambda lease: None, "a") for _ in range(3))
     Job.objects.filter(pk=suspect.pk).update(lost_leases=2)
     take_turn(ending.pk, str)

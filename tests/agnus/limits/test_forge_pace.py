@@ -13,12 +13,12 @@ from django.db.models import F
 from agnus.config import OperatorConfig, read_yaml
 from agnus.config.forge_limits import HOSTED_GITHUB, Rates, rates_for
 from agnus.errors import BadInput, RateLimited, TryLater
-from agnus.forges.pace import Throttled
-from agnus.forges.protocol import ForgeRefused
+from agnus.forges.protocol import ForgeRefused, Throttled
 from agnus.jobs import LeaseLost
 from agnus.jobs.context import working_for
 from agnus.jobs.lease import briefly_connected
 from agnus.limits import forge_calls, forge_line, forge_pace, forge_pauses
+from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection, ForgeCall, ForgeTurn, Job
 from tests.support.pull import finding
 
@@ -46,7 +46,7 @@ def client(github):
         ours = Connection(kind="github", base_url=github.url, target="team", account=account)
         ours.token = github.bot.token
         try:
-            with working_for(job), ours.open() as forge:
+            with working_for(job), forge_of(ours) as forge:
                 yield forge
         finally:
             Job.objects.filter(pk=job.pk).update(state="queued")
@@ -192,7 +192,7 @@ def test_an_operators_call_is_counted_but_not_held_back(client, limit, github):
     limit(calls=10)
     until_refused(client, read)
     ours = Connection(kind="github", base_url=github.url, account="agnus", token="any")
-    with ours.open() as forge:
+    with forge_of(ours) as forge:
         read(forge)
     assert len(github.requests) == ForgeCall.objects.count() == 11
 

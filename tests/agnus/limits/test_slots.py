@@ -8,12 +8,11 @@ import pytest
 from django.db import connection
 from django.db.models.functions import Now
 
-from agnus import ledger
 from agnus.config import EmbeddingSettings, OperatorConfig, load_operator_config
 from agnus.errors import BadInput
 from agnus.gateway import EmbeddingFailed, Gateway, MemoryLedger, ModelFailed, Prompt
-from agnus.ledger import DatabaseLedger
-from agnus.limits import slots
+from agnus.limits import ledger, slots
+from agnus.limits.ledger import DatabaseLedger
 from agnus.limits.slots import Line
 from agnus.models import EndpointSlot
 from tests.support.model import error, review

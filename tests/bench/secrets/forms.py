@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agnus.diffs import Change, Diff, FileDiff, Hunk, Line, LineKind, TextTree
-from reviews.analysers.secrets import scan_secrets
+from reviews.analysers.secrets.scan import scan_secrets
 
 FOLDER = Path(__file__).parent
 ALPHANUMERIC = string.ascii_letters + string.digits

@@ -5,12 +5,12 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
-from agnus.connecting import create_repository
 from agnus.jobs import Queue
 from agnus.models import Job
-from feedback.calibration.thresholds import choose_threshold
-from feedback.calibration.values import Label, Outcome, Scored
+from agnus.repositories.connect import create_repository
 from feedback.models import Calibration, Correction, Judgement, Proposal, Variant
+from feedback.scoring.thresholds import choose_threshold
+from feedback.scoring.values import Label, Outcome, Scored
 from reviews.models import Review, StoredFinding
 from rules.models import Rule
 from tests.support.learning import stored_finding

@@ -6,13 +6,13 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from agnus.erasing import erase_repository
 from agnus.models import Repository
+from agnus.repositories.erase import erase_repository
 from feedback.dashboard.counts import compact_counts, over_time
+from feedback.dashboard.metrics import Activity, measure
 from feedback.dashboard.scope import Scope
-from feedback.metrics import Activity, measure
 from feedback.models import ConfidenceCount, DailyCount, Judgement
-from feedback.signals.recording import set_withdrawn
+from feedback.signals.record import set_withdrawn
 from reviews.models import Review, StoredFinding
 from tests.feedback.dashboard.made_up import history
 from tests.support.learning import stored_finding, vote

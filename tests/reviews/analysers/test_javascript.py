@@ -1,9 +1,8 @@
 import pytest
 
-from reviews.analysers import javascript_process
-from reviews.analysers.analysis import AnalyserFailed, Analysis
-from reviews.analysers.javascript import check_javascript
-from reviews.analysers.javascript_rules import RULES
+from reviews.analysers import javascript
+from reviews.analysers.javascript import RULES, check_javascript
+from reviews.analysers.violations import AnalyserFailed, Analysis
 from tests.support.repository import change_between
 
 BUG = "const total = 1;\ntotal = 2;\n"
@@ -115,7 +114,7 @@ def test_the_projects_configuration_is_neither_read_nor_run(tmp_path):
 
 
 def test_a_crash_is_a_failure_but_only_when_javascript_changed(monkeypatch):
-    monkeypatch.setattr(javascript_process, "find_deno_bin", lambda: "false")
+    monkeypatch.setattr(javascript, "find_deno_bin", lambda: "false")
     assert check({}, {"a.py": "a = 1\n"}) == Analysis()
     with pytest.raises(AnalyserFailed, match="exited with 1"):
         check({}, {"a.js": BUG})

@@ -15,13 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agnus.diffs import TextTree, change_from_diff, format_diff, parse_diff
-from reviews.analysers.secrets import (
-    MASK,
-    is_credential_file,
-    mask_message,
-    mask_secrets,
-    scan_secrets,
-)
+from agnus.redaction.secrets import MASK, is_credential_file, mask_message, mask_secrets
+from reviews.analysers.secrets.scan import scan_secrets
 from tests.bench.secrets.forms import FOLDER, measure_forms
 from tests.support.repository import change_between
 

@@ -7,12 +7,11 @@ import pytest
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from agnus.erasing import erase_repository
 from agnus.models import Job, ModelCall
+from agnus.repositories.erase import erase_repository
+from reviews.jobs.review import fail_review
 from reviews.models import Heartbeat, Observation, Review
-from reviews.monitoring.heartbeat import beat
-from reviews.monitoring.observations import compact_observations
-from reviews.reviewing import fail_review
+from reviews.monitoring.observations import beat, compact_observations
 from tests.reviews.monitoring.scraped import Scraped
 from tests.support.model import error
 from tests.support.submissions import run_jobs, submit

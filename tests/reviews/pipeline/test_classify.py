@@ -2,7 +2,7 @@ import pytest
 
 from agnus.config import OperatorConfig
 from agnus.vocabulary import DataTag
-from reviews.pipeline.classify import classify, tier_for
+from reviews.pipeline.classify.classifier import classify, tier_for
 from tests.support.repository import change_between
 
 LOGIC = "def total(items):\n    return sum(item.price for item in items)\n"

@@ -7,8 +7,8 @@ import pytest
 
 from agnus.config import ReviewSettings
 from agnus.diffs import Diff, TextTree
-from reviews.history.gathering import RepositoryHistory
-from reviews.history.guides import guides_for
+from reviews.context.history.guides import guides_for
+from reviews.context.history.snippets import RepositoryHistory
 from tests.support.model import calling, list_files, may_call, review
 from tests.support.repository import change_between
 from tests.support.reviewer import remark

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviews.pipeline.coverage import Coverage
-from reviews.pipeline.marks import mark_lines
+from reviews.core.coverage import Coverage
+from reviews.core.marks import mark_lines
 from tests.support.repository import change_between
 from tests.support.reviewer import remark
 
@@ -150,7 +150,7 @@ def test_an_equal_mistake_added_above_is_the_new_one(reviewer):
 
 
 def test_hundreds_of_findings_on_one_line_keep_their_ids(reviewer, monkeypatch):
-    monkeypatch.setattr("reviews.pipeline.analyse.MAX_OF_A_KIND_ON_A_LINE", 250)
+    monkeypatch.setattr("reviews.pipeline.analyse.checks.MAX_OF_A_KIND_ON_A_LINE", 250)
     code = f"print({', '.join(f'name{n}' for n in range(250))})\n"
     first = reviewer.review({"a.py": code}, with_model=False)
     second = reviewer.review({"a.py": "x = 1\n" + code}, with_model=False)

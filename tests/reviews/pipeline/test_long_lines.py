@@ -2,7 +2,7 @@ import pytest
 
 from agnus.diffs import change_from_diff, format_diff, parse_diff
 from agnus.diffs.sizes import MAX_FILE_BYTES, MAX_LINE_CHARACTERS
-from reviews.pipeline.analyse import MAX_OF_A_KIND_ON_A_LINE
+from reviews.pipeline.analyse.checks import MAX_OF_A_KIND_ON_A_LINE
 from rules.values import RuleContent, Standard
 from tests.support.repository import change_between
 from tests.support.reviewer import remark

@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 
 from agnus.gateway import UnusableReply
-from reviews.pipeline.findings import Source
-from reviews.pipeline.replies import REPLY_SCHEMA, parse_reply
+from reviews.core.finding import Source
+from reviews.pipeline.ground.reply import REPLY_SCHEMA, parse_reply
 
 SAMPLES = Path(__file__).with_name("replies")
 FIELDS = REPLY_SCHEMA["properties"]["findings"]["items"]["properties"]

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from agnus.vocabulary import DataTag
-from reviews.pipeline.context import Snippet, SnippetKind
+from reviews.core.request import Snippet, SnippetKind
 from tests.support.model import ModelServer, error
 from tests.support.reviewer import remark
 

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from agnus.config import ReviewSettings
-from reviews.pipeline.findings import Reason, Suppressed
-from reviews.pipeline.rulebook import RuleUse
-from reviews.standards import own_rules
+from reviews.context.standards import own_rules
+from reviews.core.finding import Reason, Suppressed
+from reviews.core.result import RuleUse
 from rules.library import PATTERNS, library
 from rules.values import RuleContent, Standard
 from rules.vault import load_folder

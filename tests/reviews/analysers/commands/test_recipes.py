@@ -12,7 +12,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from agnus.config.analysers import CommandAnalyser
-from reviews.analysers.analysis import AnalyserFailed
+from reviews.analysers.violations import AnalyserFailed
 from tests.reviews.analysers.commands.scripted import places, run
 
 RECIPES = Path(__file__).parents[4] / "deploy" / "analysers"

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from reviews.analysers import process
-from reviews.analysers.analysis import AnalyserFailed
-from reviews.analysers.commands import exporting
+from reviews.analysers.commands import export
+from reviews.analysers.violations import AnalyserFailed
 from tests.reviews.analysers.commands.scripted import FIND_BUGS, places, run, scripted
 
 ONE_FILE = {"a.txt": "bug\n"}
@@ -88,8 +88,8 @@ def test_children_of_the_tool_end_with_it(tmp_path):
     ("module", "limit", "cause"),
     [
         (process, "MAX_OUTPUT_BYTES", "printed over"),
-        (exporting, "MAX_FILES", "would need 2 files"),
-        (exporting, "MAX_BYTES", "MB in all"),
+        (export, "MAX_FILES", "would need 2 files"),
+        (export, "MAX_BYTES", "MB in all"),
     ],
 )
 def test_past_a_limit_the_analyser_fails(module, limit, cause, monkeypatch):

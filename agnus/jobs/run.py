@@ -1,0 +1,171 @@
+"""Running a job, and deciding what follows a failure."""
+
+import logging
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Now
+
+from agnus.errors import BadInput, RateLimited, TryLater
+from agnus.forges.protocol import ForgeRefused, Throttled
+from agnus.jobs.context import working_for
+from agnus.jobs.kinds import KINDS
+from agnus.jobs.lease import (
+    Lease,
+    LeaseLost,
+    LockHeld,
+    Postponed,
+    briefly_connected,
+    release_connection,
+)
+from agnus.jobs.queue import announce_oldest, dispatch
+from agnus.jobs.ramp import RAMP
+from agnus.jobs.suspects import (
+    ALONE_AFTER_LOST_LEASES,
+    SUSPECT_AFTER_LOST_LEASES,
+    WAIT_TO_BE_ALONE_SECONDS,
+    Room,
+)
+from agnus.jobs.turns import claim_next
+from agnus.models import Job
+
+logger = logging.getLogger(__name__)
+
+MAX_FAILURES = 8
+MAX_POSTPONEMENTS = 50
+MAX_WAIT_SECONDS = 2 * 3600
+
+Mask = Callable[[str], str]  # cleans a job's words before they are stored
+
+_room = Room()
+
+
+def take_turn(announced_id: int, mask: Mask) -> None:
+    """Answer a message: it wakes a thread for its job's queue, where another job may be next."""
+    announced = Job.objects.filter(pk=announced_id).first()
+    if announced is None:
+        return
+    release_connection()
+    suspect = announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES
+    if suspect and announced.state == Job.State.QUEUED and _run_suspect(announced, mask):
+        return
+    with RAMP.place(), _room.shared():
+        if RAMP.closed:
+            dispatch([(announced.pk, announced.queue)])  # for another worker
+        elif job := claim_next(announced.queue):
+            _run(Lease(job, KINDS[job.name].time_limit), mask)
+
+
+def run_job(job_id: int, mask: Mask) -> None:
+    """Run this very job, if it is due and nobody else has it."""
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, name__in=KINDS).first()
+    if job and (lease := Lease.claim(job_id, KINDS[job.name].time_limit)):
+        _run(lease, mask)
+
+
+def _run_suspect(job: Job, mask: Mask) -> bool:
+    """Whether it ran."""
+    if job.name not in KINDS:
+        return False
+    alone = job.lost_leases >= ALONE_AFTER_LOST_LEASES
+    time_limit = KINDS[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
+    with _room.suspects_seat(time_limit) as seated:
+        # Claimed before the wait, or every worker that heard of it would shut its door.
+        lease = Lease.claim(job.pk, time_limit) if seated else None
+        release_connection()
+        if not lease:
+            return False
+        _run(lease, mask, partial(_alone, lease) if alone else _room.shared)
+    announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
+    return True
+
+
+@contextmanager
+def _alone(lease: Lease) -> Iterator[None]:
+    """If a neighbour kills the worker before we are alone, that must not count against this job."""
+
+    def count(leases: int) -> None:
+        with briefly_connected():
+            lease.held().update(lost_leases=F("lost_leases") + leases)
+
+    count(-1)
+    with _room.alone():
+        count(+1)
+        yield
+
+
+def _run(
+    lease: Lease, mask: Mask, place: Callable[[], AbstractContextManager[None]] = nullcontext
+) -> None:
+    job, began = lease.job, time.monotonic()
+    with working_for(job):
+        try:
+            with lease.renewed(), place():
+                outcome = KINDS[job.name].run(lease, **job.arguments)
+        except LeaseLost:
+            logger.warning("%s lost its lease, and stopped.", job)
+        except (Throttled, LockHeld) as throttled:
+            # The wait is its place in a line. A cap on it would wake a whole backlog together.
+            logger.info("%s: %s", job, throttled)
+            _requeue(lease, max(throttled.retry_after or 0, 1), str(throttled))
+        except Exception as error:
+            expected = isinstance(error, TryLater | ForgeRefused | BadInput)
+            text = str(error) if expected else f"{type(error).__name__}: {error}"
+            text = mask(text.replace("\0", ""))[:2000]
+            logger.warning("%s: %s", job, text, exc_info=not expected)
+            _after_error(lease, error, text)
+        else:
+            lease.held().update(
+                state=Job.State.DONE, outcome=mask(outcome or ""), finished_at=Now()
+            )
+            # Scheduled jobs, which have no arguments, would fill an idle installation's log.
+            level = logging.INFO if job.arguments else logging.DEBUG
+            logger.log(level, "%s done in %.1f s.", job, time.monotonic() - began)
+    if job.lane:  # messages that came while it was full were spent without starting a job
+        announce_oldest(Job.objects.filter(lane=job.lane))
+
+
+def _after_error(lease: Lease, error: Exception, text: str) -> None:
+    release_connection()  # it may be the thing that broke
+    job = lease.job
+    waiting = isinstance(error, RateLimited | Postponed)
+    counter, limit = ("postponements", MAX_POSTPONEMENTS) if waiting else ("failures", MAX_FAILURES)
+    count = getattr(job, counter) + 1
+    if isinstance(error, ForgeRefused | BadInput) or count >= limit:
+        fail(job, lease.held(), text)
+        return
+    asked = error.retry_after if isinstance(error, TryLater) else None
+    wait = _backoff(count) if asked is None else min(max(asked, 1), MAX_WAIT_SECONDS)
+    _requeue(lease, wait, text, **{counter: F(counter) + 1})
+
+
+def _requeue(lease: Lease, wait: float, text: str, **counters: Combinable) -> None:
+    lease.held().update(
+        state=Job.State.QUEUED,
+        run_after=Now() + timedelta(seconds=wait),
+        dispatched_at=None,
+        last_error=text,
+        **counters,
+    )
+
+
+def _backoff(failures: int) -> float:
+    """About 3 s, 9 s, 27 s and so on up to 15 minutes, spread so that jobs don't return at once."""
+    return min(3.0**failures, 900) * random.uniform(0.8, 1.2)
+
+
+@transaction.atomic
+def fail(job: Job, row: QuerySet[Job], error: str) -> None:
+    """End the job for good, if `row` still finds it."""
+    if not row.update(state=Job.State.FAILED, last_error=error, finished_at=Now()):
+        return
+    logger.error("%s failed: %s", job, error)
+    if (kind := KINDS.get(job.name)) and kind.on_failure:
+        kind.on_failure(error, **job.arguments)

@@ -1,0 +1,1 @@
+"""Connecting, identifying and erasing repositories, and the keys to them."""

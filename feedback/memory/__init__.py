@@ -1,0 +1,1 @@
+"""What the team has accepted and dismissed."""

@@ -1,1 +1,0 @@
-"""Calibrations in the database: making them each week, governing them, and using them."""

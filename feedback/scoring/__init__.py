@@ -1,0 +1,1 @@
+"""A score, learned for each team, of the chance that it accepts a finding."""

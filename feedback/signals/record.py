@@ -1,0 +1,116 @@
+"""Storing a signal, and all that follows from it."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from agnus.redaction.secrets import mask_message
+from feedback.calibration.recall_watch import watch_after_signal
+from feedback.memory.suppressions import defers, refresh_suppressions
+from feedback.memory.vectors import forget_vectors, queue_embedding
+from feedback.models import Judgement, Outcome, Signal
+from feedback.models.signal import MAX_REASON, strongest_first
+from reviews.jobs.republish import set_dismissed_by
+from reviews.models import StoredFinding
+
+
+@transaction.atomic
+def record_signal(
+    finding: StoredFinding,
+    value: str,
+    *,
+    source: Signal.Source,
+    authority: Signal.Authority,
+    voter: str = "",
+    reason: str = "",
+    teaches: bool = True,
+    key: str = "",
+    given_at: datetime | None = None,
+) -> Signal:
+    """A signal whose `key` is stored already adds nothing."""
+    finding = _locked(finding)
+    if key and (known := finding.signals.filter(source=source, key=key).first()):
+        return known
+    signal = Signal.objects.create(
+        finding=finding,
+        signal=value,
+        source=source,
+        authority=authority,
+        voter=voter,
+        reason=mask_message(reason)[:MAX_REASON],
+        teaches=teaches,
+        routing=finding.review.routing_of(finding.finding),
+        key=key,
+        given_at=given_at or timezone.now(),
+    )
+    _judge(finding, signal)
+    return signal
+
+
+@transaction.atomic
+def set_withdrawn(signal: Signal, withdrawn: bool) -> None:
+    finding = _locked(signal.finding)
+    Signal.objects.filter(pk=signal.pk).update(withdrawn=withdrawn)
+    _judge(finding, signal)
+
+
+@transaction.atomic
+def strike(signal: Signal) -> None:
+    """For one that no person gave."""
+    finding = _locked(signal.finding)
+    signal.delete()
+    _judge(finding, signal)
+
+
+def _locked(finding: StoredFinding) -> StoredFinding:
+    # Two votes at once would each judge the finding without the other.
+    return StoredFinding.objects.select_for_update().get(pk=finding.pk)
+
+
+def _judge(finding: StoredFinding, changed: Signal) -> None:
+    standing = strongest_first(finding.signals.all())
+    strongest = standing.first()
+    set_dismissed_by(finding, _dismisser(strongest))
+    before = Judgement.objects.filter(pk=finding.pk).first()
+    if not strongest or _defers(strongest):
+        Judgement.objects.filter(pk=finding.pk).delete()
+    else:
+        teacher = next((s for s in standing.filter(teaches=True) if not _defers(s)), None)
+        judgement = before or Judgement(
+            finding=finding,
+            repository_id=finding.repository_id,
+            signature=finding.signature,
+            confidence=finding.confidence,
+            rule_id=(finding.rule_id or "") if finding.curated else "",
+        )
+        lesson = _outcome(teacher) if teacher else ""
+        if lesson != judgement.lesson:
+            judgement.lesson, judgement.lifted, judgement.embedded_with = lesson, False, ""
+            # In this transaction, so that no review sees an example that has been withdrawn.
+            forget_vectors(finding.pk)
+            queue_embedding(finding.pk)
+        # A dry run posted nothing, so no figure counts it.
+        judgement.outcome = "" if finding.review.dry_run else _outcome(strongest)
+        judgement.judged_at = strongest.given_at
+        judgement.reason = teacher.reason if teacher else ""
+        if changed == teacher:
+            judgement.freshness = 1
+        judgement.save()
+    refresh_suppressions(finding)
+    watch_after_signal(finding)
+
+
+def _defers(signal: Signal) -> bool:
+    return signal.signal == Signal.Value.REJECTED and defers(signal.reason)
+
+
+def _outcome(signal: Signal) -> str:
+    ignored = (signal.source, signal.signal) == (Signal.Source.MERGE, Signal.Value.REJECTED)
+    return Outcome.IGNORED if ignored else signal.signal
+
+
+def _dismisser(strongest: Signal | None) -> str:
+    if strongest and strongest.authority == Signal.Authority.WRITER:
+        return strongest.voter if strongest.signal == Signal.Value.REJECTED else ""
+    return ""

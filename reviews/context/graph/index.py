@@ -1,0 +1,104 @@
+"""The job that parses a repository and embeds its functions."""
+
+import time
+from datetime import timedelta
+
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from agnus.config import load_operator_config
+from agnus.git.mirror import Mirror
+from agnus.git.trees import GitTree
+from agnus.jobs import Lease, Queue, enqueue
+from agnus.jobs.lease import release_connection
+from agnus.limits.forge_pace import forge_of
+from agnus.models import Job, Repository
+from reviews.context.graph.cache import OutlineCache, keys_in
+from reviews.context.graph.parser import outline_of
+from reviews.context.graph.vectors import embed_tree
+from reviews.mirrors import mirror_of
+
+INDEX_JOB = "index-graph"
+SLICE_SECONDS = 120
+FILES_AT_ONCE = 100
+FORGET_AFTER = timedelta(days=30)
+
+
+def queue_index(
+    repository: Repository, *, base_sha: str, head_sha: str, number: int | None, behind: bool
+) -> None:
+    """Once a day, and once for each head that finds the index far behind."""
+    unfinished = Job.objects.filter(name=INDEX_JOB, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    if unfinished.filter(arguments__repository_id=repository.pk).exists():
+        return
+    enqueue(
+        INDEX_JOB,
+        Queue.EMBEDDINGS,
+        key=f"{INDEX_JOB}:{repository.pk}:{head_sha if behind else timezone.now().date()}",
+        repository_id=repository.pk,
+        base_sha=base_sha,
+        head_sha=head_sha,
+        number=number,
+    )
+
+
+def index_graph(
+    lease: Lease, repository_id: int, base_sha: str, head_sha: str, number: int | None = None
+) -> str:
+    """One slice of the work. It queues the next, so that other jobs get their turn."""
+    if not (repository := Repository.objects.filter(pk=repository_id).first()):
+        return "The repository is gone."
+    lease.lock(f"{INDEX_JOB}:{repository_id}")
+    mirror, cache = mirror_of(repository), OutlineCache(repository)
+    if not mirror.has(base_sha) and not (base_sha := _fetch(repository, mirror, number)):
+        return "The code is not on this worker, and there is no pull request to fetch it by."
+    stop_at = time.monotonic() + SLICE_SECONDS
+    finished, outcome = True, "The files are parsed."
+    # The head too: one that left the base long ago has files that the base no longer has.
+    for sha in filter(mirror.has, (base_sha, head_sha)):
+        with mirror.tree(sha) as tree:
+            assert isinstance(tree, GitTree)
+            finished = finished and parse_tree(cache, tree, stop_at=stop_at)
+    config = load_operator_config()
+    if not finished:
+        outcome = "Some of the files are parsed."
+    else:
+        cache.rows.filter(seen_at__lt=Now() - FORGET_AFTER).only("pk").delete()
+        if config.endpoints and config.embeddings.enabled:
+            with mirror.tree(base_sha) as tree:
+                assert isinstance(tree, GitTree)
+                progress = embed_tree(cache, tree, config, stop_at=stop_at)
+            finished = not progress.out_of_time
+            outcome += f" Embedded {progress.functions} function(s). {progress.failure}".rstrip()
+    if not finished:
+        lease.confirm()
+        key = f"{INDEX_JOB}:after:{lease.job.pk}"
+        enqueue(INDEX_JOB, Queue.EMBEDDINGS, key=key, **lease.job.arguments)
+    return outcome
+
+
+def parse_tree(cache: OutlineCache, tree: GitTree, *, stop_at: float) -> bool:
+    """Whether it got through all files before `stop_at`, which is monotonic."""
+    paths, ids = {key: path for path, key in keys_in(tree).items()}, cache.ids()
+    present = [pk for key, pk in ids.items() if key in paths]
+    cache.rows.filter(pk__in=present, seen_at__lt=Now() - timedelta(days=1)).update(seen_at=Now())
+    missing = [(key, path) for key, path in paths.items() if key not in ids]
+    for start in range(0, len(missing), FILES_AT_ONCE):
+        if start and time.monotonic() > stop_at:
+            return False
+        release_connection()
+        batch = missing[start : start + FILES_AT_ONCE]
+        cache.store({key: outline_of(path, tree.read(path)) for key, path in batch})
+    return True
+
+
+def _fetch(repository: Repository, mirror: Mirror, number: int | None) -> str:
+    """The tip of the pull request's base branch, or nothing."""
+    if number is None or repository.connection is None:
+        return ""
+    with forge_of(repository.connection) as forge:
+        release_connection()
+        pull, remote = forge.pull(repository.name, number), forge.remote(repository.name)
+        if pull.is_outside(repository.forge_id):
+            return ""
+        return mirror.fetch(remote, number=number, head_sha=pull.head_sha, base_ref=pull.base_ref)

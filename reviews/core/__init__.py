@@ -1,0 +1,1 @@
+"""The values that all parts of a review share. Free of Django."""

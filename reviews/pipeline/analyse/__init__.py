@@ -1,0 +1,1 @@
+"""Stage 1: which files are reviewed, and the checks that need no model."""

@@ -1,0 +1,1 @@
+"""Stage 2: what the model has to read, and which model."""

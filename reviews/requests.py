@@ -1,0 +1,135 @@
+"""Asking for a review."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db import connection, transaction
+from pydantic import BaseModel
+
+from agnus.errors import BadInput, Conflict
+from agnus.forges.values import RemotePull
+from agnus.jobs import Queue, enqueue
+from agnus.models import Mode, Repository
+from agnus.redaction.digests import keyed_digest
+from agnus.redaction.secrets import mask_path
+from reviews.core.report import Status
+from reviews.learning import MERGED_JOB
+from reviews.models import PullRequest, Review
+
+REVIEW_JOB = "review"
+REPUBLISH_JOB = "republish"
+MAX_TITLE, MAX_DESCRIPTION = 1000, 100_000
+
+
+class Submission(BaseModel):
+    """A change sent by API."""
+
+    diff: str
+    files: dict[str, str] = {}  # whole files by path, for analysers and the model's tools
+    title: str = ""
+    description: str = ""
+
+
+@transaction.atomic(savepoint=False)
+def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "") -> Review | None:
+    """Queue a review of this head, unless it has one or should get none."""
+    if repository.effective_mode is Mode.OFF or not remote.open:
+        return None
+    if remote.draft and not repository.review_drafts:
+        return None
+    pull = stored_pull(repository, remote.number)
+    if not pull.open:
+        pull.open = True
+        pull.save(update_fields=["open"])
+    live = pull.reviews.filter(dry_run=False).exclude(status__in=[Status.SUPERSEDED, Status.FAILED])
+    # Only the newest counts: after a push back to an older head, that head needs its review again.
+    base_ref = mask_path(remote.base_ref)
+    before = live.values_list("head_sha", "base_ref").first()
+    if before == (remote.head_sha, base_ref):
+        return None
+    if before and before[0] != remote.head_sha:
+        _restate_sharers(pull, before[0])
+    elif before:  # another base branch makes it another change
+        pull.overrides.filter(head_sha=remote.head_sha).delete()
+    return _queue(
+        repository,
+        pull=pull,
+        head_sha=remote.head_sha,
+        base_ref=base_ref,
+        pushed_by=pushed_by[:255],
+    )
+
+
+@transaction.atomic
+def review_pull(repository: Repository, number: int, *, dry_run: bool = False) -> Review:
+    """Someone asks for a review of whichever head is current, draft or not."""
+    if not repository.connection:
+        raise BadInput(f"{repository} is not connected to a forge. Send a diff instead.")
+    pull = stored_pull(repository, number)
+    return _queue(repository, pull=pull, requested=True, dry_run=dry_run)
+
+
+@transaction.atomic
+def review_diff(repository: Repository, submission: Submission, *, dry_run: bool) -> Review:
+    text = submission.model_dump_json()
+    return _queue(repository, submission=text, requested=True, dry_run=dry_run)
+
+
+def finish_review(review: Review) -> Review:
+    """Take up what an incomplete review left. Nothing is posted unless that gets further."""
+    place = {"pull": review.pull, "head_sha": review.head_sha, "base_ref": review.base_ref}
+    return _queue(review.repository, **place, pushed_by=review.pushed_by, finishes=review.pk)
+
+
+@transaction.atomic
+def once_for_key(
+    repository: Repository, key: str, body: str, queue: Callable[[], Review]
+) -> Review:
+    """The review that this `Idempotency-Key` brought before, or else a new one."""
+    name, digest = (keyed_digest("request", text)[:64] for text in (key, body))
+    with connection.cursor() as cursor:  # a retry can overtake the request that it repeats
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+    if not (review := repository.reviews.filter(request_key=name).first()):
+        review = queue()
+        review.update(request_key=name, request_digest=digest)
+    if review.request_digest != digest:
+        raise Conflict("This Idempotency-Key was used for another request.")
+    return review
+
+
+def restate(pull_id: int, delay: timedelta | None = None) -> None:
+    """Have the forge brought in line with what is stored."""
+    enqueue(REPUBLISH_JOB, Queue.REVIEWS, delay=delay, pull_id=pull_id)
+
+
+def _restate_sharers(pull: PullRequest, sha: str) -> None:
+    """A status belongs to the commit, on which this pull request no longer has a say."""
+    sharers = PullRequest.objects.filter(repository=pull.repository_id, open=True, status_sha=sha)
+    for pk in sharers.exclude(pk=pull.pk).values_list("pk", flat=True):
+        restate(pk)
+
+
+def note_closed(repository: Repository, remote: RemotePull) -> None:
+    for pull in repository.pulls.filter(number=remote.number):
+        if pull.open:
+            pull.open = False
+            pull.save(update_fields=["open"])
+            _restate_sharers(pull, remote.head_sha)
+        if remote.merged:
+            enqueue(MERGED_JOB, Queue.ANALYSIS, key=f"merged:{pull.pk}", pull_id=pull.pk)
+
+
+@transaction.atomic(savepoint=False)
+def stored_pull(repository: Repository, number: int) -> PullRequest:
+    # Two deliveries for one head must not both find that it has no review.
+    pulls = PullRequest.objects.select_for_update()
+    mode = {"mode": repository.effective_mode}
+    return pulls.get_or_create(repository=repository, number=number, defaults=mode)[0]
+
+
+def _queue(repository: Repository, **values: object) -> Review:
+    if repository.effective_mode is Mode.OFF:
+        raise Conflict(f"Reviews of {repository} are turned off. Change its mode in admin.")
+    review = Review.objects.create(repository=repository, **values)
+    enqueue(REVIEW_JOB, Queue.REVIEWS, lane=f"repository:{repository.pk}", review_id=str(review.pk))
+    return review

@@ -1,0 +1,1 @@
+"""Patterns as queries for ast-grep, and their languages."""

@@ -1,0 +1,1 @@
+"""Between rule files and stored rules."""

@@ -1,0 +1,48 @@
+import subprocess
+import sys
+
+import pytest
+
+from feedback.scoring.fit import fit
+from feedback.scoring.scorer import Scorer
+from feedback.scoring.values import Record
+from tests.feedback.scoring.made_labels import label, labels, taste
+
+
+def test_a_teams_taste_outweighs_the_self_score():
+    liked, disliked = (
+        {"category": "logic", "confidence": 0.7},
+        {"category": "style", "confidence": 0.9},
+    )
+    scorer = fit(taste(40, likes=liked, dislikes=disliked))
+    assert (
+        scorer.score(label(**liked), Record())
+        > 0.7
+        > 0.3
+        > scorer.score(label(**disliked), Record())
+    )
+
+
+@pytest.mark.parametrize(("accepted", "rejected"), [(0, 0), (20, 20), (100, 0), (5, 100)])
+def test_thin_or_one_sided_data_gives_no_scorer(accepted, rejected):
+    assert fit(labels(accepted) + labels(rejected, "rejected")) is None
+
+
+@pytest.mark.parametrize(
+    ("outcome", "weight", "chance"),
+    [("rejected", 1, 0.5), ("ignored", 1, 0.8), ("rejected", 4, 0.2)],
+)
+def test_silence_weighs_less_and_a_near_miss_more(outcome, weight, chance):
+    scorer = fit(labels(30) + labels(30, outcome, weight=weight))
+    assert scorer.score(label(), Record()) == pytest.approx(chance, abs=0.01)
+
+
+def test_a_scorer_is_stored_as_json_and_survives_huge_weights():
+    scorer = Scorer(intercept=0, weights={"has_fix": -1e9, "a feature of the past": 1})
+    stored = Scorer.model_validate_json(scorer.model_dump_json())
+    assert [stored.score(label(has_fix=fix), Record()) for fix in (False, True)] == [0.5, 0]
+
+
+def test_scoring_loads_neither_scikit_learn_nor_django():
+    code = "import sys, feedback.scoring.scorer; print({'sklearn', 'django'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

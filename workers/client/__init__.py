@@ -1,0 +1,1 @@
+"""The command's side of the API, for when `AGNUS_URL` is set."""

@@ -1,0 +1,1 @@
+"""What a process of the service needs to start and to keep running."""
