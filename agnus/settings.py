@@ -108,6 +108,7 @@ _database["OPTIONS"]["pool"] = {
 DATABASES = {
     "default": {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, **_database}
 }
+JOBS = "workers.jobs.JOBS"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_PASSWORD_VALIDATORS = [

@@ -8,7 +8,6 @@ from django.db.models import F
 
 from agnus.config import ReviewSettings
 from agnus.gateway import Embedder, Vector
-from agnus.jobs.lease import briefly_connected
 from agnus.models import Repository
 from agnus.vocabulary import DataTag, counted
 from feedback.calibration.estimates import estimates
@@ -31,12 +30,10 @@ class TeamExperience:
         # Scores and dismissals want the same neighbours, and each search is a whole scan.
         self._nearest = cache(self._search)
 
-    @briefly_connected()
     def has_examples(self) -> bool:
         accepted = self._repository.judgements.filter(lesson=Outcome.ACCEPTED)
         return self._settings.feedback.examples > 0 and accepted.exists()
 
-    @briefly_connected()
     def examples(self, passages: Sequence[Vector]) -> list[Example]:
         count = self._settings.feedback.examples
         ids = nearest(self._repository.pk, Embedding.Kind.EXAMPLE, self._model, passages, count)
@@ -53,7 +50,6 @@ class TeamExperience:
             if not self._settings.ignores(row.file)
         ]
 
-    @briefly_connected()
     def dismissed(
         self, findings: Sequence[Finding], vectors: Mapping[str, Vector]
     ) -> list[Suppressed]:
@@ -75,7 +71,6 @@ class TeamExperience:
                 suppressed.append(Suppressed(finding=finding, reason=reason, detail=detail))
         return suppressed
 
-    @briefly_connected()
     def estimates(
         self, remarks: Sequence[Finding], vectors: Mapping[str, Vector]
     ) -> dict[UUID, Estimate]:

@@ -11,9 +11,6 @@ from agnus.models import Repository
 from reviews.core.request import Experience, RoutingWeights
 from reviews.models import Review
 
-MERGED_JOB = "settle-merge"
-FIXED_JOB = "note-agent-fixes"
-
 
 class FeedbackLinks(Protocol):
     def __call__(self, finding_id: UUID, signal: str) -> str:

@@ -8,16 +8,13 @@ from pydantic import BaseModel
 
 from agnus.errors import BadInput, Conflict
 from agnus.forges.values import RemotePull
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
 from agnus.redaction.secrets import mask_path
 from reviews.core.report import Status
-from reviews.learning import MERGED_JOB
 from reviews.models import PullRequest, Review
 
-REVIEW_JOB = "review"
-REPUBLISH_JOB = "republish"
 MAX_TITLE, MAX_DESCRIPTION = 1000, 100_000
 
 
@@ -97,16 +94,16 @@ def once_for_key(
     return review
 
 
-def restate(pull_id: int, delay: timedelta | None = None) -> None:
+def restate(pull: PullRequest, delay: timedelta | None = None) -> None:
     """Have the forge brought in line with what is stored."""
-    enqueue(REPUBLISH_JOB, Queue.REVIEWS, delay=delay, pull_id=pull_id)
+    enqueue("republish", pull.repository_id, delay=delay, pull_id=pull.pk)
 
 
 def _restate_sharers(pull: PullRequest, sha: str) -> None:
     """A status belongs to the commit, on which this pull request no longer has a say."""
     sharers = PullRequest.objects.filter(repository=pull.repository_id, open=True, status_sha=sha)
-    for pk in sharers.exclude(pk=pull.pk).values_list("pk", flat=True):
-        restate(pk)
+    for sharer in sharers.exclude(pk=pull.pk):
+        restate(sharer)
 
 
 def note_closed(repository: Repository, remote: RemotePull) -> None:
@@ -116,7 +113,7 @@ def note_closed(repository: Repository, remote: RemotePull) -> None:
             pull.save(update_fields=["open"])
             _restate_sharers(pull, remote.head_sha)
         if remote.merged:
-            enqueue(MERGED_JOB, Queue.ANALYSIS, key=f"merged:{pull.pk}", pull_id=pull.pk)
+            enqueue("settle-merge", repository.pk, key=f"merged:{pull.pk}", pull_id=pull.pk)
 
 
 @transaction.atomic(savepoint=False)
@@ -131,5 +128,5 @@ def _queue(repository: Repository, **values: object) -> Review:
     if repository.effective_mode is Mode.OFF:
         raise Conflict(f"Reviews of {repository} are turned off. Change its mode in admin.")
     review = Review.objects.create(repository=repository, **values)
-    enqueue(REVIEW_JOB, Queue.REVIEWS, lane=f"repository:{repository.pk}", review_id=str(review.pk))
+    enqueue("review", repository.pk, review_id=str(review.pk))
     return review

@@ -18,7 +18,6 @@ from workers.runtime.startup import join_installation
 if TYPE_CHECKING:
     from agnus.models import Connection
 
-PING_JOB = "ping"
 PING_SECONDS = 10
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -60,17 +59,17 @@ def _database() -> str:
 
 
 def _queue() -> str:
-    from agnus.jobs import Queue, enqueue
+    from agnus.jobs import enqueue
     from agnus.models import Job
     from agnus.web.health import redis_answers
 
     if not redis_answers():
         raise BadInput("Redis does not answer. Check REDIS_URL, or restart `agnus up`.")
-    ping = Job.objects.filter(pk=enqueue(PING_JOB, Queue.REVIEWS).pk)
+    sent = Job.objects.filter(pk=enqueue("ping").pk)
     give_up_at = time.monotonic() + PING_SECONDS
-    while not (answered := ping.filter(state="done").exists()) and time.monotonic() < give_up_at:
+    while not (answered := sent.filter(state="done").exists()) and time.monotonic() < give_up_at:
         time.sleep(0.1)
-    ping.delete()
+    sent.delete()
     if not answered:
         raise BadInput(
             f"No worker took a job in {PING_SECONDS} s. Start one with `agnus worker`, "

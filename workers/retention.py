@@ -21,7 +21,6 @@ from reviews.models import Delivery, Review
 
 logger = logging.getLogger(__name__)
 
-PURGE_JOB = "purge"
 BATCH = 500
 JOB_DAYS = 30
 # A key or a delivery's id is what stops a repeat, so it outlasts any period or redelivery.

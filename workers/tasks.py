@@ -12,21 +12,18 @@ from agnus.jobs.queue import RUN_JOB_TASK
 from agnus.jobs.ramp import RAMP
 from agnus.jobs.run import take_turn
 from agnus.jobs.sweeper import sweep
-from agnus.redaction.secrets import mask_message
 from reviews.monitoring.observations import beat
 from workers.schedule import SWEEP_TASK, start_due_jobs
-from workers.wiring import register_jobs
 
 logger = logging.getLogger(__name__)
 
-register_jobs()
 worker_shutting_down.connect(lambda **_: RAMP.close(), weak=False)
 
 
 @app.task(name=RUN_JOB_TASK)
 def run_job_task(job_id: int) -> None:
     with _on_the_database():
-        take_turn(job_id, mask_message)
+        take_turn(job_id)
 
 
 @app.task(name=SWEEP_TASK)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from unfold.decorators import display
@@ -10,7 +10,7 @@ from unfold.decorators import display
 from agnus import audit
 from agnus.admin.read_only import ReadOnlyAdmin
 from agnus.jobs import Queue, retry_failed
-from agnus.models import Job, Repository
+from agnus.models import Job
 from agnus.vocabulary import counted
 
 
@@ -45,7 +45,8 @@ class JobAdmin(ReadOnlyAdmin):
     ) -> Any:
         job = context["original"]
         context["may_retry"] = job.state == Job.State.FAILED and self.has_retry_permission(request)
-        review = _row_named(job, "review")
+        pk = job.arguments.get("review_id")
+        review = job.repository and job.repository.reviews.filter(pk=pk).first()
         if review and request.user.has_perm("reviews.view_review"):
             context["review"] = review
             context["review_url"] = reverse("admin:reviews_review_change", args=[review.pk])
@@ -65,26 +66,10 @@ class JobAdmin(ReadOnlyAdmin):
             failed = list(jobs.filter(state=Job.State.FAILED).select_for_update())
             retry_failed(Job.objects.filter(pk__in=[job.pk for job in failed]))
             entries = [
-                audit.Entry(repository_id=_repository_of(job), subject=str(job)) for job in failed
+                audit.Entry(repository_id=job.repository_id, subject=str(job)) for job in failed
             ]
             audit.record_all("job_retried", entries, actor=request.user.get_username())
         self.message_user(request, f"{counted(len(failed), 'job')} queued again.")
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("agnus.change_job")
-
-
-def _row_named(job: Job, kind: str) -> Model | None:
-    """An argument such as `review_id` names one of some repository's `reviews`."""
-    for relation in Repository._meta.related_objects:
-        if relation.related_name == f"{kind}s" and (pk := job.arguments.get(f"{kind}_id")):
-            model: Any = relation.related_model
-            row: Model | None = model.objects.filter(pk=pk).first()
-            return row
-    return None
-
-
-def _repository_of(job: Job) -> int | None:
-    rows = (_row_named(job, argument.removesuffix("_id")) for argument in job.arguments)
-    numbers = (getattr(row, "repository_id", None) for row in rows)
-    return job.arguments.get("repository_id") or next(filter(None, numbers), None)

@@ -10,6 +10,7 @@ from urllib.parse import quote, urljoin, urlsplit
 from agnus.errors import TryLater
 from agnus.forges.protocol import UNPACED, ForgeRefused, NotOnForge, Pace
 from agnus.forges.replies import Reply
+from agnus.threads import about_to_wait
 
 T = TypeVar("T")
 TIMEOUT = 15  # seconds, to connect and for each read
@@ -98,6 +99,7 @@ class Api(ABC):
     def _paced(self, request: Request, pace: Pace) -> Reply:
         pace.before_call(write=self._writes(request))
         self.calls += 1
+        about_to_wait()
         return self._send(request)
 
     def every(

@@ -7,6 +7,7 @@ from agnus.config import EmbeddingSettings
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.values import EmbeddingFailed, Vector
 from agnus.redaction import Tokeniser, tags_in
+from agnus.threads import about_to_wait
 
 MAX_CHARACTERS = 2000  # of each text; the rest is left out
 
@@ -40,6 +41,7 @@ class Embedder:
         if self.enabled and not self._settings.base_url:
             from agnus.gateway.model_files import download
 
+            about_to_wait()
             download(self._settings)
         self.embed(["ready"])
 
@@ -50,6 +52,7 @@ class Embedder:
         sendable = [_sendable(text) for text in texts]
         if not (distinct := list(dict.fromkeys(sendable))):
             return []
+        about_to_wait()
         vectors = self._vectors(distinct, originals=texts)
         if len({len(vector) for vector in vectors}) > 1:
             raise EmbeddingFailed("The embedding model gave vectors of different sizes.")

@@ -21,6 +21,7 @@ from agnus.git.objects import object_id
 from agnus.git.occupancy import occupied, vacant
 from agnus.git.process import Git, GitFailed
 from agnus.git.trees import open_tree
+from agnus.threads import about_to_wait
 
 KEEP_PULLS_DAYS = 14
 
@@ -139,6 +140,7 @@ class Mirror:
                 self._prepare(any_sha)
                 self._call(remote, _FETCH, *wanted)
 
+        about_to_wait()
         fetches.fetch_together(self.path, [*refspecs, f"+{ref}:{base}"], fetch)
         return self._git.text("rev-parse", "--verify", base)
 

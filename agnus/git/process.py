@@ -16,6 +16,7 @@ from typing import IO
 
 from agnus.diffs import decode
 from agnus.errors import BadInput, TooLarge, TryLater
+from agnus.threads import about_to_wait
 
 # Deadlines for git's processes. One thread watches them all: a review makes a hundred reads.
 CHECK_SECONDS = 0.5
@@ -26,6 +27,7 @@ _deadlines: dict[subprocess.Popen[bytes], float] = {}
 @contextmanager
 def deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
     """Kills the process if the block takes longer, which ends any read that waits on it."""
+    about_to_wait()
     _start_watching(os.getpid())
     _deadlines[process] = time.monotonic() + seconds
     try:

@@ -14,7 +14,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from agnus.celery import app
-from agnus.jobs.kinds import Queue
+from agnus.jobs.kinds import Queue, kinds
 from agnus.models import Job
 
 logger = logging.getLogger(__name__)
@@ -25,15 +25,22 @@ _IMPATIENT = {"max_retries": 0, "socket_timeout": 1, "socket_connect_timeout": 1
 
 def enqueue(
     name: str,
-    queue: Queue,
+    repository_id: int | None = None,
+    /,
     *,
     key: str = "",
-    lane: str = "",
     delay: timedelta | None = None,
     **arguments: object,
 ) -> Job:
     """Store a job in the caller's transaction. A key that was used before adds nothing."""
-    values: dict[str, object] = {"name": name, "queue": queue, "lane": lane, "arguments": arguments}
+    queue = kinds()[name].queue
+    values: dict[str, object] = {
+        "name": name,
+        "queue": queue,
+        "repository_id": repository_id or arguments.get("repository_id"),
+        "lane": f"repository:{repository_id}" if kinds()[name].takes_turns else "",
+        "arguments": arguments,
+    }
     # The sweeper dispatches a delayed job when it is due.
     values |= {"run_after": Now() + delay} if delay else {"dispatched_at": Now()}
     if key:

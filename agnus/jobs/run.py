@@ -12,11 +12,12 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Now
+from django.utils.module_loading import import_string
 
 from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import ForgeRefused, Throttled
 from agnus.jobs.context import working_for
-from agnus.jobs.kinds import KINDS
+from agnus.jobs.kinds import kinds
 from agnus.jobs.lease import (
     Lease,
     LeaseLost,
@@ -35,6 +36,7 @@ from agnus.jobs.suspects import (
 )
 from agnus.jobs.turns import claim_next
 from agnus.models import Job
+from agnus.redaction.secrets import mask_message
 
 logger = logging.getLogger(__name__)
 
@@ -42,47 +44,46 @@ MAX_FAILURES = 8
 MAX_POSTPONEMENTS = 50
 MAX_WAIT_SECONDS = 2 * 3600
 
-Mask = Callable[[str], str]  # cleans a job's words before they are stored
 
 _room = Room()
 
 
-def take_turn(announced_id: int, mask: Mask) -> None:
+def take_turn(announced_id: int) -> None:
     """Answer a message: it wakes a thread for its job's queue, where another job may be next."""
     announced = Job.objects.filter(pk=announced_id).first()
     if announced is None:
         return
     release_connection()
     suspect = announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES
-    if suspect and announced.state == Job.State.QUEUED and _run_suspect(announced, mask):
+    if suspect and announced.state == Job.State.QUEUED and _run_suspect(announced):
         return
     with RAMP.place(), _room.shared():
         if RAMP.closed:
             dispatch([(announced.pk, announced.queue)])  # for another worker
         elif job := claim_next(announced.queue):
-            _run(Lease(job, KINDS[job.name].time_limit), mask)
+            _run(Lease(job, kinds()[job.name].time_limit))
 
 
-def run_job(job_id: int, mask: Mask) -> None:
+def run_job(job_id: int) -> None:
     """Run this very job, if it is due and nobody else has it."""
-    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, name__in=KINDS).first()
-    if job and (lease := Lease.claim(job_id, KINDS[job.name].time_limit)):
-        _run(lease, mask)
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, name__in=kinds()).first()
+    if job and (lease := Lease.claim(job_id, kinds()[job.name].time_limit)):
+        _run(lease)
 
 
-def _run_suspect(job: Job, mask: Mask) -> bool:
+def _run_suspect(job: Job) -> bool:
     """Whether it ran."""
-    if job.name not in KINDS:
+    if job.name not in kinds():
         return False
     alone = job.lost_leases >= ALONE_AFTER_LOST_LEASES
-    time_limit = KINDS[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
+    time_limit = kinds()[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
     with _room.suspects_seat(time_limit) as seated:
         # Claimed before the wait, or every worker that heard of it would shut its door.
         lease = Lease.claim(job.pk, time_limit) if seated else None
         release_connection()
         if not lease:
             return False
-        _run(lease, mask, partial(_alone, lease) if alone else _room.shared)
+        _run(lease, partial(_alone, lease) if alone else _room.shared)
     announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
     return True
 
@@ -101,14 +102,12 @@ def _alone(lease: Lease) -> Iterator[None]:
         yield
 
 
-def _run(
-    lease: Lease, mask: Mask, place: Callable[[], AbstractContextManager[None]] = nullcontext
-) -> None:
+def _run(lease: Lease, place: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
     job, began = lease.job, time.monotonic()
     with working_for(job):
         try:
             with lease.renewed(), place():
-                outcome = KINDS[job.name].run(lease, **job.arguments)
+                outcome = import_string(kinds()[job.name].run)(lease, **job.arguments)
         except LeaseLost:
             logger.warning("%s lost its lease, and stopped.", job)
         except (Throttled, LockHeld) as throttled:
@@ -118,12 +117,12 @@ def _run(
         except Exception as error:
             expected = isinstance(error, TryLater | ForgeRefused | BadInput)
             text = str(error) if expected else f"{type(error).__name__}: {error}"
-            text = mask(text.replace("\0", ""))[:2000]
+            text = mask_message(text.replace("\0", ""))[:2000]
             logger.warning("%s: %s", job, text, exc_info=not expected)
             _after_error(lease, error, text)
         else:
             lease.held().update(
-                state=Job.State.DONE, outcome=mask(outcome or ""), finished_at=Now()
+                state=Job.State.DONE, outcome=mask_message(outcome or ""), finished_at=Now()
             )
             # Scheduled jobs, which have no arguments, would fill an idle installation's log.
             level = logging.INFO if job.arguments else logging.DEBUG
@@ -167,5 +166,9 @@ def fail(job: Job, row: QuerySet[Job], error: str) -> None:
     if not row.update(state=Job.State.FAILED, last_error=error, finished_at=Now()):
         return
     logger.error("%s failed: %s", job, error)
-    if (kind := KINDS.get(job.name)) and kind.on_failure:
-        kind.on_failure(error, **job.arguments)
+    if (kind := kinds().get(job.name)) and kind.on_failure:
+        import_string(kind.on_failure)(error, **job.arguments)
+
+
+def ping(lease: Lease) -> None:
+    """A job that does nothing. That it ends shows that a worker is there."""

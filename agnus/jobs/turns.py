@@ -8,7 +8,7 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import connection
 
-from agnus.jobs.kinds import KINDS
+from agnus.jobs.kinds import kinds
 from agnus.jobs.suspects import SUSPECT_AFTER_LOST_LEASES
 from agnus.models import Job
 
@@ -42,7 +42,7 @@ def claim_next(queue: str) -> Job | None:
     """The job whose turn it is. A suspect is claimed by its id instead."""
     # A kind that we don't know comes from a newer release, whose workers will take it.
     wanted = "queue = %(queue)s AND name = ANY(%(names)s) AND lost_leases < %(suspect)s"
-    return _claim(wanted, queue=queue, names=list(KINDS), suspect=SUSPECT_AFTER_LOST_LEASES)
+    return _claim(wanted, queue=queue, names=list(kinds()), suspect=SUSPECT_AFTER_LOST_LEASES)
 
 
 def _claim(wanted: str, **parameters: int | str | list[str]) -> Job | None:

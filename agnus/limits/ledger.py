@@ -1,6 +1,6 @@
 """The gateway's ledger in PostgreSQL, so that budgets, slots and dead endpoints are shared."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
@@ -17,7 +17,7 @@ from agnus.jobs.lease import briefly_connected
 from agnus.jobs.ramp import RAMP
 from agnus.limits.slots import line_for
 from agnus.models import DeadEndpoint, KeptReply, ModelCall, Repository, Spending
-from agnus.redaction import hide_cards
+from agnus.redaction.secrets import mask_secrets
 
 
 @contextmanager
@@ -27,14 +27,7 @@ def _briefly() -> Iterator[None]:
 
 
 class DatabaseLedger:
-    def __init__(
-        self,
-        repository: Repository | None,
-        review_id: UUID | str | None = None,
-        *,
-        mask: Callable[[str], str] = hide_cards,
-    ) -> None:
-        self._mask = mask
+    def __init__(self, repository: Repository | None, review_id: UUID | str | None = None) -> None:
         self._repository = repository
         self._review_id = UUID(str(review_id)) if review_id else None
         self._account = self._review_id or uuid4()  # other work has a review's budget
@@ -113,7 +106,7 @@ class DatabaseLedger:
             cached_tokens=used.cached_tokens,
             output_tokens=used.output_tokens,
             cost=used.cost,
-            completion=self._mask(storable(completion)),
+            completion=mask_secrets(storable(completion)),  # it may hold one that we never sent
         )
 
     @_briefly()

@@ -1,6 +1,13 @@
+from typing import Self
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+
+
+class Jobs(models.QuerySet["Job"]):
+    def unfinished(self) -> Self:
+        return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
 
 class Job(models.Model):
@@ -14,6 +21,10 @@ class Job(models.Model):
 
     name = models.CharField(max_length=64)
     arguments = models.JSONField(default=dict)
+    # Empty for a job that serves them all.
+    repository = models.ForeignKey(
+        "agnus.Repository", models.CASCADE, null=True, blank=True, related_name="jobs"
+    )
     queue = models.CharField(max_length=32)
     key = models.CharField(max_length=200, blank=True, help_text="Only one job has a given key.")
     lane = models.CharField(
@@ -32,6 +43,8 @@ class Job(models.Model):
     last_error = models.TextField(blank=True)
     created_at = models.DateTimeField(db_default=Now())
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = Jobs.as_manager()
 
     class Meta:
         constraints = [

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.fields.json import KT
+from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from agnus import audit
@@ -29,7 +28,7 @@ def erase_repository(repository: Repository, *, actor: str) -> Counter[str]:
     # From here on, nobody can add a row that points to it.
     repository = Repository.objects.select_for_update().get(pk=repository.pk)
     number, named = repository.pk, as_word(repository.name)
-    erased = Counter(_jobs_of(repository).delete()[1])
+    erased: Counter[str] = Counter()
     # Jobs that serve all repositories may have named it.
     Job.objects.filter(outcome__iregex=named).update(outcome=ERASED)
     Job.objects.filter(last_error__iregex=named).update(last_error=ERASED)
@@ -46,19 +45,6 @@ def erase_repository(repository: Repository, *, actor: str) -> Counter[str]:
     erased.update(names.delete()[1])
     audit.record("repository_erased", actor=actor, repository=number, rows=erased.total())
     return +erased
-
-
-def _jobs_of(repository: Repository) -> QuerySet[Job]:
-    """An argument such as `review_id` names one of `repository.reviews`."""
-    jobs = Job.objects.all()
-    ours = Q(arguments__repository_id=repository.pk)
-    for relation in Repository._meta.related_objects:
-        if (rows := relation.related_name or "").endswith("s"):
-            argument = f"{rows.removesuffix('s')}_id"
-            jobs = jobs.alias(**{argument: Cast(KT(f"arguments__{argument}"), TextField())})
-            ids = getattr(repository, rows).order_by().values_list(Cast("pk", TextField()))
-            ours |= Q(**{f"{argument}__in": ids})
-    return jobs.filter(ours)
 
 
 @contextmanager

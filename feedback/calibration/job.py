@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from agnus.config import OperatorConfig, load_operator_config
-from agnus.jobs import Lease, Queue, enqueue
+from agnus.jobs import Lease, enqueue
 from agnus.jobs.skips import Skipped
 from agnus.models import Organisation, Repository
 from agnus.vocabulary import counted
@@ -13,12 +13,11 @@ from feedback.calibration.recall_watch import watch
 from feedback.calibration.routing_weights import weigh_variants
 from feedback.models import Calibration
 
-RECALIBRATE_JOB = "recalibrate"
 SLICE_SECONDS = 600
 
 
 def recalibrate(lease: Lease, after_repository: int = 0, after_organisation: int = 0) -> str:
-    lease.lock(RECALIBRATE_JOB)
+    lease.lock(lease.job.name)
     run, stop_at = _Run(config=load_operator_config()), time.monotonic() + SLICE_SECONDS
     # Organisations last, so that a repository's first version has only the plain filter to beat.
     owners: list[Repository | Organisation] = [
@@ -28,9 +27,8 @@ def recalibrate(lease: Lease, after_repository: int = 0, after_organisation: int
     for done, owner in enumerate(owners):
         if done and time.monotonic() >= stop_at:
             enqueue(
-                RECALIBRATE_JOB,
-                Queue.ANALYSIS,
-                key=f"{RECALIBRATE_JOB}:after-job-{lease.job.pk}",
+                "recalibrate",
+                key=f"recalibrate:after-job-{lease.job.pk}",
                 after_repository=after_repository,
                 after_organisation=after_organisation,
             )

@@ -11,7 +11,7 @@ from agnus.config.routing import Tiers
 from agnus.diffs import Diff
 from agnus.errors import BadInput, TryLater
 from agnus.gateway import Gateway
-from agnus.jobs.lease import release_connection
+from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
 from agnus.vocabulary import Category, DataTag
 from feedback.calibration.labels import teaching
@@ -22,7 +22,6 @@ from reviews.core.likeness import WORDS_ALONE
 from reviews.core.request import Request
 from reviews.core.result import Receipt, Result
 from reviews.models import Review, StoredFinding
-from reviews.models.ledger import ledger_for
 from reviews.pipeline.arbitrate.duplicates import SAME_PLACE_BOUND
 from reviews.pipeline.review import review_change
 from rules.corpus import standards_for
@@ -154,7 +153,7 @@ def _rerun(review: Review, config: OperatorConfig) -> Result:
     """With no experience, since that would hand the model the verdicts that it is judged by."""
     past = PastReview(review=review, findings=[])
     paths = set(past.files)  # what was kept from the model then is kept from it now
-    gateway = Gateway(config, ledger=ledger_for(review.repository))
+    gateway = Gateway(config, ledger=DatabaseLedger(review.repository))
     with past.change(review) as change:
         files = tuple(file for file in change.diff.files if file.path in paths)
         request = Request(
@@ -166,5 +165,4 @@ def _rerun(review: Review, config: OperatorConfig) -> Result:
             standards=standards_for(review.repository, None, sync=False),
             max_model_calls=config.max_model_calls,
         )
-        release_connection()
         return review_change(request)[0]

@@ -17,7 +17,6 @@ from feedback.dashboard.page import Cell
 from feedback.dashboard.scope import Scope
 from feedback.models import ConfidenceCount, DailyCount
 
-COMPACT_JOB = "compact-counts"
 MAX_DAYS_BY_DAY = 31
 MAX_DAYS_BY_WEEK = 371
 

@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field, ValidationError
 from agnus.diffs.text import storable
 from agnus.gateway import Gateway, Prompt, UnusableReply
 from agnus.gateway.json_replies import object_with, strict_object
-from agnus.jobs.lease import release_connection
 from agnus.text_templates import text_templates
 from feedback.discovery.passages import Discovery, Passage, plain
 from feedback.proposals.propose import Quote
@@ -54,7 +53,6 @@ def draft_rules(
         schema=_SCHEMA,
         schema_name="discovered_rules",
     )
-    release_connection()
     return gateway.ask(prompt, partial(_parse, passage), deadline=deadline).value
 
 

@@ -6,8 +6,7 @@ from datetime import timedelta
 
 from agnus.config import load_operator_config, repository_settings
 from agnus.diffs import TextTree
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import release_connection
+from agnus.jobs import Lease, enqueue
 from agnus.jobs.skips import Skipped
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection, Repository
@@ -24,7 +23,6 @@ from reviews.context.history.imports import refresh_threads, watched_repositorie
 from reviews.context.standards import own_rules
 from reviews.mirrors import mirror_of
 
-DISCOVERY_JOB = "discover-rules"
 # A large organisation is read in batches, which leaves the forge's rate limit to reviews.
 BATCH = 10
 PAUSE = timedelta(minutes=15)
@@ -32,12 +30,12 @@ RESERVE_SECONDS = 900
 
 
 def discover_rules(lease: Lease, after: int = 0) -> str:
-    lease.lock(DISCOVERY_JOB)
+    lease.lock(lease.job.name)
     before, notes, skipped = Proposal.objects.count(), [], Skipped()
     repositories = list(watched_repositories().filter(pk__gt=after))
     for done, repository in enumerate(repositories):
         if done >= BATCH or time.monotonic() > lease.deadline - RESERVE_SECONDS:
-            enqueue(DISCOVERY_JOB, Queue.ANALYSIS, delay=PAUSE, after=repository.pk - 1)
+            enqueue("discover-rules", delay=PAUSE, after=repository.pk - 1)
             left = counted(len(repositories) - done, "repository", "repositories")
             notes.append(f"Left for later batches: {left}.")
             break
@@ -55,7 +53,6 @@ def _discover(lease: Lease, repository: Repository, connection: Connection) -> s
         if not holds_its_name(repository, forge):
             return "Another repository has taken its name."
         refresh_threads(repository, connection, forge)
-        release_connection()
         branch = forge.repository(repository.name).default_branch
         remote = forge.remote(repository.name)
     mirror = mirror_of(repository)

@@ -12,17 +12,15 @@ from pgvector.django import MaxInnerProduct
 
 from agnus.config import load_operator_config
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway, Vector
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import release_connection
+from agnus.jobs import Lease
+from agnus.limits.ledger import DatabaseLedger
 from agnus.vocabulary import DataTag, counted
 from feedback.models import Embedding, Judgement, Outcome
 from reviews.models import StoredFinding
-from reviews.models.ledger import ledger_for
 
 
-# Exact nearest neighbours within one repository.
-# An approximate index would pick its candidates first and filter by repository afterwards, leaving a
-# small repository with none.
+# Exact search within one repository. An approximate index would pick its candidates first and
+# filter by repository afterwards, leaving a small repository with none.
 def nearest(
     repository_id: int, kind: Embedding.Kind, model: str, queries: Sequence[Vector], count: int
 ) -> dict[UUID, float]:
@@ -38,13 +36,8 @@ def nearest(
     return {pk: -distance for pk, distance in best.values_list("judgement_id", "distance")}
 
 
-EMBED_JOB = "embed"
 BATCH = 64
 BACKLOG_SECONDS = 240
-
-
-def queue_embedding(finding_id: UUID) -> None:
-    enqueue(EMBED_JOB, Queue.EMBEDDINGS, finding_id=str(finding_id))
 
 
 def forget_vectors(finding_id: UUID) -> None:
@@ -61,7 +54,7 @@ def embed_judgements(lease: Lease, finding_id: str | None = None) -> str:
     if finding_id:
         waiting = waiting.filter(pk=UUID(finding_id))
     else:
-        lease.lock(EMBED_JOB)
+        lease.lock(lease.job.name)
     newest_first = waiting.select_related("finding", "repository").order_by("-judged_at")
     tagged = newest_first.annotate(tags=F("finding__review__data_tags"))
     done, stop_at = 0, time.monotonic() + BACKLOG_SECONDS
@@ -73,7 +66,7 @@ def embed_judgements(lease: Lease, finding_id: str | None = None) -> str:
             tags |= config.tags_for(
                 repository.name, [j.finding.file for j in group], config.defaults
             )
-            gateway = Gateway(config, ledger=ledger_for(repository))
+            gateway = Gateway(config, ledger=DatabaseLedger(repository))
             try:
                 _embed(group, gateway.routed(tags=tags, purpose="examples").embedder)
             except EmbeddingFailed as failure:
@@ -91,7 +84,6 @@ def _embed(batch: Sequence[Judgement], embedder: Embedder) -> None:
     ]
     # What policy keeps from the endpoint gets no vector, and must not hold up the rest.
     wanted = [item for item in wanted if embedder.allows(item[2])]
-    release_connection()
     if wanted:
         embedder.prepare()
     vectors = embedder.embed([text for _, _, text in wanted])

@@ -15,7 +15,6 @@ from feedback.proposals.from_rejections import read_rejections
 from feedback.proposals.rule_changes import find_stale
 from rules.models import Rule
 
-ANALYSIS_JOB = "analyse-corrections"
 SHOWN_REASONS = 10
 
 OUT_OF_TIME = "This run ran out of time before it reached every repository."
@@ -25,7 +24,7 @@ NO_REPOSITORY = (
 
 
 def analyse_corrections(lease: Lease) -> str:
-    lease.lock(ANALYSIS_JOB)
+    lease.lock(lease.job.name)
     skipped, notes = Skipped(), []
     find_stale(skipped)
     put_to_curators = Proposal.objects.exclude(status=Proposal.Status.DISMISSED)

@@ -9,13 +9,11 @@ from django.core.mail.backends.smtp import EmailBackend
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
 from agnus.jobs import Lease
-from agnus.jobs.lease import release_connection
 from agnus.text_templates import text_templates
 from agnus.vocabulary import counted
 from feedback.models import Proposal
 from feedback.proposals.curators import CURATORS
 
-DIGEST_JOB = "send-digest"
 MAX_LISTED = 50
 TIMEOUT_SECONDS = 30
 
@@ -39,7 +37,6 @@ def send_digest(lease: Lease) -> str:
     body = _TEMPLATES.get_template("digest.txt").render(proposals=list(listed), total=total)
     subject = f"Agnus: {counted(total, 'proposal')} waiting"
     lease.confirm()
-    release_connection()
     try:
         # One message for all, so that a retry cannot reach some of them twice.
         EmailMessage(subject, body, sender, addresses, connection=server).send()

@@ -7,11 +7,11 @@ from dataclasses import replace
 from agnus.config import load_operator_config
 from agnus.gateway import Gateway, ModelFailed
 from agnus.jobs import Lease
+from agnus.limits.ledger import DatabaseLedger
 from feedback.corrections.clusters import Case
 from feedback.models import Judgement
 from feedback.proposals.drafts import Draft, draft_change
 from feedback.proposals.evidence import Ground, tags_of_evidence
-from reviews.models.ledger import ledger_for
 from rules.models import Rule
 from rules.values import data_tags_of, inheriting
 
@@ -28,7 +28,7 @@ class NoDraft(Exception):
 
 
 def analysis_gateway(ground: Ground) -> Gateway:
-    ledger = ledger_for(ground.repository)
+    ledger = DatabaseLedger(ground.repository)
     return Gateway(load_operator_config().for_analysis(), ledger=ledger).routed(purpose="analysis")
 
 

@@ -10,7 +10,6 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_vali
 from agnus.diffs.text import storable
 from agnus.gateway import Gateway, Prompt, UnusableReply
 from agnus.gateway.json_replies import object_with, strict_object
-from agnus.jobs.lease import release_connection
 from agnus.redaction.secrets import mask_secrets
 from agnus.text_templates import text_templates
 from feedback.corrections.clusters import Case
@@ -96,7 +95,6 @@ def draft_change(
     prompt = Prompt(
         system=system, user=mask_secrets(user), schema=_SCHEMA, schema_name="rule_change"
     )
-    release_connection()
     return gateway.ask(prompt, partial(_parse, rules, cases), deadline=deadline).value
 
 

@@ -7,7 +7,6 @@ from django.db.models import F, Q, QuerySet
 from pgvector.django import MaxInnerProduct
 
 from agnus.gateway import Embedder, EmbeddingFailed
-from agnus.jobs.lease import release_connection
 from feedback.corrections.clusters import Case, clustered
 from feedback.models import Correction, Proposal, RuleVector
 from feedback.proposals.drafter import FAILED, NO_ROOM, Drafter, NoDraft
@@ -29,7 +28,6 @@ def nearest_rules(ground: Ground, text: str, embedder: Embedder) -> list[Rule]:
         return list(rules)
     try:
         _embed_rules(ground, embedder)
-        release_connection()
         (query,) = embedder.embed([text])
     except EmbeddingFailed:
         words = stems(text)
@@ -39,12 +37,10 @@ def nearest_rules(ground: Ground, text: str, embedder: Embedder) -> list[Rule]:
 
 
 def _embed_rules(ground: Ground, embedder: Embedder) -> None:
-    release_connection()
     embedder.prepare()
     current = RuleVector.objects.filter(model=embedder.name, version=F("rule__version"))
     waiting = iter(ground.rules().exclude(pk__in=current.values("pk")))
     while batch := list(islice(waiting, BATCH)):
-        release_connection()
         vectors = embedder.embed([_text(rule) for rule in batch])
         RuleVector.objects.bulk_create(
             [

@@ -6,9 +6,8 @@ The caller of each function here holds `lock_corpus`.
 from django.utils import timezone
 
 from agnus.errors import Conflict
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from feedback.models import Correction, Proposal
-from feedback.proposals.backtests.job import BACKTEST_JOB
 from rules.editing import change_rule, create_rule, locked
 from rules.values import RuleContent, RuleStatus
 
@@ -64,7 +63,7 @@ def keep_open(proposal: Proposal, author: str, *, on_trial: bool) -> None:
     off_trial = Status.PENDING if proposal.stored_backtest else Status.BACKTESTING
     move(proposal, Status.SHADOW if on_trial else off_trial, author)
     if not proposal.stored_backtest:
-        enqueue(BACKTEST_JOB, Queue.ANALYSIS)
+        enqueue("backtest")
 
 
 def settle_corrections(proposal: Proposal) -> None:

@@ -9,7 +9,6 @@ from uuid import UUID
 from agnus.diffs import Change, Diff, parse_diff, split_lines
 from agnus.forges.protocol import ForgeRefused
 from agnus.jobs import Lease
-from agnus.jobs.lease import release_connection
 from agnus.limits.forge_pace import forge_of
 from feedback.corrections.fates import Fate, Trace, balance, trace
 from feedback.corrections.intake import note_other_fix
@@ -34,7 +33,6 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
         return "Nothing was posted."
     mirror = mirror_of(pull.repository)
     with forge_of(connection) as forge:
-        release_connection()
         remote = forge.pull(pull.repository.name, pull.number)
         if not remote.merged:
             return "It was not merged, which teaches nothing."
@@ -44,7 +42,6 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
             logger.warning("Could not read the reactions on %s: %s", pull, refusal)
         if pull.latest_review.review_settings.is_agent(remote.author):
             return "An agent wrote it, so its fixes teach nothing."
-        release_connection()
         mirror.fetch(
             forge.remote(pull.repository.name),
             number=pull.number,

@@ -13,7 +13,6 @@ from agnus.errors import RateLimited, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import Reaction
 from agnus.jobs import Lease
-from agnus.jobs.lease import release_connection
 from agnus.jobs.skips import Skipped
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection
@@ -25,7 +24,6 @@ from reviews.publish.bodies import marker_in
 
 logger = logging.getLogger(__name__)
 
-POLL_JOB = "poll-reactions"
 # With the savings, that is under 500 in any hour: a tenth of GitHub's smallest quota.
 TIME_PER_CALL = timedelta(hours=1) / 400
 MAX_SAVED = timedelta(minutes=6)
@@ -33,7 +31,7 @@ RESERVE_SECONDS = 300  # no pull request is begun with less of the job's time le
 
 
 def poll_reactions(lease: Lease) -> str:
-    lease.lock(POLL_JOB)
+    lease.lock(lease.job.name)
     connections = Connection.objects.in_bulk()
     allowances, skipped, polled = cache(_allowance), Skipped(), 0
     for pull_id, connection_id in _longest_wait_first(connections):
@@ -91,18 +89,15 @@ def read_reactions(pull: PullRequest, connection: Connection, forge: Forge) -> N
 
     @cache
     def can_write(login: str) -> bool:
-        release_connection()
         return forge.can_write(name, login)
 
     def may_vote(reaction: Reaction) -> bool:
         is_person = not (reaction.by_bot or settings.is_agent(reaction.author))
         return is_person and can_write(reaction.author)
 
-    release_connection()
     for comment in forge.review_comments(name, pull.number):
         finding = findings.get(marker_in(comment.body) or "")
         if finding and connection.is_our_account(comment.author):
-            release_connection()
             present = forge.reactions(name, comment.id) if comment.may_have_reactions else []
             _match_signals(finding, present, may_vote)
 

@@ -5,10 +5,11 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
+from agnus.jobs import enqueue
 from agnus.redaction.secrets import mask_message
 from feedback.calibration.recall_watch import watch_after_signal
 from feedback.memory.suppressions import defers, refresh_suppressions
-from feedback.memory.vectors import forget_vectors, queue_embedding
+from feedback.memory.vectors import forget_vectors
 from feedback.models import Judgement, Outcome, Signal
 from feedback.models.signal import MAX_REASON, strongest_first
 from reviews.jobs.republish import set_dismissed_by
@@ -89,7 +90,7 @@ def _judge(finding: StoredFinding, changed: Signal) -> None:
             judgement.lesson, judgement.lifted, judgement.embedded_with = lesson, False, ""
             # In this transaction, so that no review sees an example that has been withdrawn.
             forget_vectors(finding.pk)
-            queue_embedding(finding.pk)
+            enqueue("embed", finding.repository_id, finding_id=str(finding.pk))
         # A dry run posted nothing, so no figure counts it.
         judgement.outcome = "" if finding.review.dry_run else _outcome(strongest)
         judgement.judged_at = strongest.given_at

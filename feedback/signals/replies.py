@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from agnus.forges.protocol import Forge
-from agnus.jobs.lease import release_connection
 from feedback.models import Signal
 from feedback.signals.record import record_signal
 from reviews.jobs.commands import Answer, Command
@@ -59,7 +58,6 @@ def _in_thread(
     if not (command.in_thread or forge.numbers_comments_together):
         return _open(findings)  # a comment in a thread may have the same id
     connection = command.repository.connection
-    release_connection()
     comments = forge.review_comments(command.repository.name, command.number)
     thread = next((each.thread_id for each in comments if each.id == command.comment_id), None)
     if thread is None or connection is None:

@@ -8,13 +8,12 @@ from django.utils.crypto import salted_hmac
 from agnus.config import ReviewSettings
 from agnus.diffs import parse_diff
 from agnus.errors import BadInput, Conflict
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import Repository
 from reviews.core.loop_state import LoopState, Outcome, advance, escalate
 from reviews.core.report import Status
 from reviews.core.request import History
 from reviews.core.result import Result
-from reviews.learning import FIXED_JOB
 from reviews.models import Loop, LoopRound, Review
 from reviews.models.loop import LoopStatus
 from reviews.requests import Submission, review_diff
@@ -68,7 +67,12 @@ def move_on(loop: Loop, state: LoopState, review: Review, result: Result) -> Non
     loop.state = state = advance(state, replace(result, findings=tuple(unnamed)))
     loop.save()
     if state.outcome is Outcome.PASSED and any(each.finding.replacement for each in state.resolved):
-        enqueue(FIXED_JOB, Queue.ANALYSIS, key=f"fixed:{loop.pk}", review_id=str(review.pk))
+        enqueue(
+            "note-agent-fixes",
+            review.repository_id,
+            key=f"fixed:{loop.pk}",
+            review_id=str(review.pk),
+        )
 
 
 @transaction.atomic

@@ -8,8 +8,7 @@ from django.db import transaction
 from agnus.config.sections import LoopSettings
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.git.process import GitFailed
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import release_connection
+from agnus.jobs import Lease, enqueue
 from agnus.limits.forge_pace import forge_of
 from agnus.repositories.identity import holds_its_name
 from reviews.core.result import Result
@@ -21,8 +20,6 @@ from reviews.publish.bodies import handover_body, marker_in
 
 logger = logging.getLogger(__name__)
 
-HANDOVER_JOB = "hand-over"
-
 
 def hand_over(lease: Lease, pull_id: int) -> None:
     if not (pull := PullRequest.objects.filter(pk=pull_id).first()):
@@ -33,7 +30,6 @@ def hand_over(lease: Lease, pull_id: int) -> None:
     if not (loop and review and pull.open and repository.posts and repository.connection):
         return
     with forge_of(repository.connection) as forge:
-        release_connection()
         if not holds_its_name(repository, forge):
             return
         posted = loop.handover == Loop.Handover.ATTEMPTED and any(
@@ -61,7 +57,6 @@ def _call_people(
     refused = forge.request_reviewers(name, pull.number, list(logins.values()))
     _mark(loop, Loop.Handover.ATTEMPTED)
     lease.confirm()
-    release_connection()
     forge.post_comment(name, pull.number, handover_body(loop, refused_label, refused))
 
 
@@ -92,7 +87,7 @@ def follow_pull(pull: PullRequest, review: Review, result: Result) -> None:
         if not (had_passed and loop.status == LoopStatus.PASSED):
             loop.rounds.update_or_create(number=loop.round, defaults={"review": review})
         if loop.status == LoopStatus.ESCALATED and pull.repository.posts:
-            enqueue(HANDOVER_JOB, Queue.REVIEWS, pull_id=pull.pk)
+            enqueue("hand-over", pull.repository_id, pull_id=pull.pk)
 
 
 def _is_a_fix(loop: Loop, review: Review, result: Result, fork: str) -> bool:

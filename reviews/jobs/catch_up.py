@@ -14,7 +14,6 @@ from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
 from agnus.forges.values import ListedPull, RemotePull
 from agnus.jobs import Lease
-from agnus.jobs.lease import release_connection
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection, Repository
 from agnus.redaction.secrets import mask_path
@@ -29,7 +28,6 @@ from reviews.requests import note_closed, review_head
 
 logger = logging.getLogger(__name__)
 
-CATCH_UP_JOB = "catch-up"
 # For each account and run. At a run every 5 minutes, that is 7% of GitHub's smallest quota.
 DEFAULT_CALLS = 30
 # A repository that had a review this lately gets ten turns for each of a quiet one.
@@ -42,7 +40,7 @@ MAX_UNANSWERED = 3
 
 
 def catch_up(lease: Lease) -> str:
-    lease.lock(CATCH_UP_JOB)
+    lease.lock(lease.job.name)
     allowed = number("AGNUS_CATCH_UP_CALLS", DEFAULT_CALLS)
     _pass_over_unwatched()
     spent, unanswered = Counter[str](), Counter[str]()
@@ -112,7 +110,6 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
     """Returns how many reviews it queued."""
     repository, queued = place.repository, 0
     since, until = max(place.read_until, place.watched_since), timezone.now() - OVERLAP
-    release_connection()
     listed = forge.updated_pulls(repository.name, since)
     if any(each.pull.is_outside(repository.forge_id) for each in listed):
         return _check_successor(place, forge, calls_left)
@@ -151,7 +148,6 @@ def _find_commands(repository: Repository, forge: Forge, pulls: set[int], since:
     """One that came by webhook has its job already, and gets no second."""
     commented = repository.pulls.filter(number__in=pulls, findings__comment="posted")
     threads_of = set(commented.values_list("number", flat=True))
-    release_connection()
     with suppress(NotOnForge):  # where issues are turned off, some forges have no such list
         for pull, comment in forge.recent_comments(repository.name, since, threads_of):
             if pull in pulls and comment.created_at and comment.created_at >= since:
@@ -166,7 +162,6 @@ def _is_new(place: CatchUp, listed: ListedPull, forge: Forge) -> bool:
     ours = repository.reviews.filter(pull__number=remote.number, dry_run=False)
     if ours.filter(head_sha=remote.head_sha).exists():
         return True
-    release_connection()
     try:
         # No forge says when a commit was pushed.
         return forge.committed_at(repository.name, remote.head_sha) >= place.watched_since

@@ -14,8 +14,7 @@ from agnus.diffs.text import storable
 from agnus.errors import BadInput
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import RemoteComment
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import release_connection
+from agnus.jobs import Lease, enqueue
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
@@ -25,7 +24,6 @@ from reviews.models import StoredFinding
 from reviews.publish.bodies import answer_body, marker_in
 from reviews.requests import once_for_key, review_pull
 
-COMMAND_JOB = "command"
 MAX_COMMENT = 10_000
 MAX_ARGUMENT = 500
 MAX_COMMANDS = 20  # in one comment
@@ -96,8 +94,7 @@ def queue_commands(
         # comments in threads apart from the others.
         name = f"{comment.id}{'t' * bool(comment.thread_id)}{f'.{index}' * bool(index)}"
         enqueue(
-            COMMAND_JOB,
-            Queue.REVIEWS,
+            "command",
             key=f"command:{repository.pk}:{name}",
             repository_id=repository.pk,
             number=number,
@@ -137,7 +134,6 @@ def _carried_out(
     handlers: Mapping[str, Handler], verb: str, command: Command, forge: Forge
 ) -> Answer:
     """A handler must be safe to repeat, as its answer may take several tries to post."""
-    release_connection()
     try:
         if not forge.can_write(command.repository.name, command.author):
             text = f"Nothing was done: commands take write access, which `{command.author}` lacks."
@@ -155,12 +151,10 @@ def _post(answer: Answer, command: Command, forge: Forge) -> None:
     connection, name = command.repository.connection, command.repository.name
     subject = command.author.lower() if answer.refuses else command.key
     body = answer_body(keyed_digest("answer", subject)[:16], answer)
-    release_connection()
     comments = forge.comments(name, command.number)
     ours = (each for each in comments if connection and connection.is_our_account(each.author))
     if marker_in(body) not in (marker_in(comment.body) for comment in ours):
         command.lease.confirm()
-        release_connection()
         forge.post_comment(name, command.number, body)
 
 

@@ -5,9 +5,8 @@ from contextlib import contextmanager, suppress
 
 from agnus.errors import TryLater
 from agnus.forges.protocol import Forge
-from agnus.jobs.lease import release_connection
 from agnus.redaction.secrets import is_masked_path
-from agnus.thread_pools import ContextPool
+from agnus.threads import ContextPool
 from reviews.mirrors import mirror_of
 from reviews.models import Review
 
@@ -18,7 +17,6 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
 
     The function waits for the review's head, and returns the tip of its base branch.
     """
-    release_connection()  # here and below: git can take minutes, and the pool is small
     mirror, remote = mirror_of(review.repository), forge.remote(review.repository.name)
 
     def fetch() -> str:
@@ -33,13 +31,9 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
         early = aside.submit(fetch) if is_known else None
 
         def base_tip() -> str:
-            release_connection()
             with suppress(TryLater):  # the ref may have lagged behind the webhook
                 if early:
                     return early.result()
             return fetch()
 
-        try:
-            yield base_tip
-        finally:
-            release_connection()
+        yield base_tip

@@ -11,9 +11,8 @@ from agnus.jobs import Lease, retry_failed
 from agnus.models import Job, Mode
 from reviews.core.report import Status
 from reviews.models import PullRequest, Review
-from reviews.requests import REVIEW_JOB, finish_review, restate
+from reviews.requests import finish_review, restate
 
-FOLLOW_UP_JOB = "follow-up"
 # Each wait is an eighth of the time since the review ended, so a short outage heals soon.
 SHORTEST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=3)
 GIVE_UP_AFTER = timedelta(days=35)  # by then, a month's budget has been renewed
@@ -21,7 +20,7 @@ AT_ONCE = 500
 
 
 def follow_up(lease: Lease) -> str:
-    lease.lock(FOLLOW_UP_JOB)
+    lease.lock(lease.job.name)
     restated = _bring_modes_in_line()
     due = Review.objects.filter(retry_at__lte=timezone.now()).defer(*Review.BULKY_FIELDS)
     retried = sum(map(_try_again, due.order_by("retry_at")[:AT_ONCE]))
@@ -32,10 +31,10 @@ def follow_up(lease: Lease) -> str:
 def _bring_modes_in_line() -> int:
     mode = Coalesce(NullIf("repository__mode", Value("")), "repository__organisation__mode")
     behind = PullRequest.objects.filter(open=True).annotate(now=mode).exclude(mode=F("now"))
-    pulls = list(behind.values_list("pk", "now")[:AT_ONCE])
-    for pk, now in pulls:
-        PullRequest.objects.filter(pk=pk).update(mode=now)
-        restate(pk)
+    pulls = list(behind[:AT_ONCE])
+    for pull in pulls:
+        PullRequest.objects.filter(pk=pull.pk).update(mode=pull.now)
+        restate(pull)
     return len(pulls)
 
 
@@ -52,7 +51,7 @@ def _try_again(review: Review) -> bool:
     if is_being_finished or review.repository.effective_mode is Mode.OFF:
         return False
     if review.status == Status.FAILED:  # the same review, which keeps what it has paid for
-        job = Job.objects.filter(name=REVIEW_JOB, arguments__review_id=str(review.pk))
+        job = Job.objects.filter(name="review", arguments__review_id=str(review.pk))
         return bool(retry_failed(job))
     finish_review(review)
     return True

@@ -11,7 +11,7 @@ from agnus.forges.values import RemotePull
 from agnus.gateway import Gateway
 from agnus.git.trees import GitTree
 from agnus.jobs import Lease
-from agnus.jobs.lease import release_connection
+from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
 from agnus.vocabulary import DataTag
 from reviews.context.graph.stored import stored_graph
@@ -25,7 +25,6 @@ from reviews.jobs.record import history_of
 from reviews.learning import Learning
 from reviews.mirrors import mirror_of
 from reviews.models import Review
-from reviews.models.ledger import ledger_for
 from reviews.pipeline.review import review_change
 from reviews.requests import Submission
 from rules.corpus import standards_for
@@ -125,7 +124,7 @@ def _examine(
     own = own_rules(base, settings)
     if review.finishes and (ban or own.lost):
         raise NoProgress
-    ledger = ledger_for(review.repository, review.pk)
+    ledger = DatabaseLedger(review.repository, review.pk)
     probing = bool(review.model_waits or review.finishes)
     gateway = Gateway(config, ledger=ledger, probing=probing).routed(
         key=str(review.pull or review.pk),
@@ -155,7 +154,6 @@ def _examine(
         model_ban=ban,
         deadline=lease.deadline - PUBLISHING_RESERVE_SECONDS,
     )
-    release_connection()
     result, masked_diff = review_change(request)
     lease.confirm()
     if review.finishes and latest and _is_no_further(result, latest.result):

@@ -9,7 +9,6 @@ from agnus.config import ReviewSettings, load_operator_config, repository_settin
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemotePull, StatusState
-from agnus.jobs.lease import release_connection
 from agnus.models import Repository
 from agnus.redaction.secrets import mask_path
 from reviews.jobs.commands import Answer, Command
@@ -23,7 +22,6 @@ def override(command: Command, forge: Forge) -> Answer:
     repository, author = command.repository, command.author
     if not command.argument:
         return Answer("Nothing was overridden. Give a reason: `/agnus override REASON`.")
-    release_connection()
     remote = forge.pull(repository.name, command.number)
     if not remote.open:
         return Answer("Nothing was overridden: the pull request is closed.")
@@ -78,7 +76,6 @@ def _came_after(command: Command, pull: PullRequest, head: str) -> bool:
 def _settings(repository: Repository, remote: RemotePull, forge: Forge) -> ReviewSettings:
     """The base branch's. If those cannot be had, the last that held: there must be a way out."""
     defaults, mirror = load_operator_config().defaults, mirror_of(repository)
-    release_connection()
     with suppress(BadInput, TryLater):
         tip = mirror.fetch(
             forge.remote(repository.name),

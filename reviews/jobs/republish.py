@@ -25,8 +25,8 @@ def set_dismissed_by(finding: StoredFinding, who: str) -> None:
         return
     finding.dismissed_by = who
     finding.save(update_fields=["dismissed_by"])
-    if finding.pull_id:
-        restate(finding.pull_id)
+    if finding.pull:
+        restate(finding.pull)
     else:
         _restate_diff(finding.review_id)
 
@@ -62,7 +62,7 @@ def with_dismissals(review: Review, result: Result) -> Result:
     return result
 
 
-def republish(links: FeedbackLinks, lease: Lease, pull_id: int) -> None:
+def publish_again(links: FeedbackLinks, lease: Lease, pull_id: int) -> None:
     if not (pull := PullRequest.objects.filter(pk=pull_id).first()):
         return
     lease.lock(pull.lock_name)

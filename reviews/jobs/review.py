@@ -13,8 +13,8 @@ from agnus.diffs.text import storable
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import RemotePull
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import Postponed, release_connection
+from agnus.jobs import Lease, enqueue
+from agnus.jobs.lease import Postponed
 from agnus.jobs.run import MAX_FAILURES, MAX_POSTPONEMENTS
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Job, KeptReply, Mode, Repository
@@ -32,8 +32,8 @@ from reviews.jobs.republish import with_dismissals
 from reviews.learning import Learning
 from reviews.models import PullRequest, Review
 from reviews.publish.publisher import Publisher
-from reviews.publish.status import CLEAR_STATUS_JOB, show_pending
-from reviews.requests import REVIEW_JOB, restate, review_head
+from reviews.publish.status import show_pending
+from reviews.requests import restate, review_head
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ def fail_review(error: str, review_id: str) -> None:
             continue
         _end(review, Status.FAILED, Verdict.INCOMPLETE, f"The review failed: {error}")
         # Its retries were used up, as in a long outage. A refusal, or a killed worker, is no such.
-        job = Job.objects.filter(name=REVIEW_JOB, arguments__review_id=review_id, lost_leases=0)
+        job = Job.objects.filter(name="review", arguments__review_id=review_id, lost_leases=0)
         outlasted = Q(failures__gte=MAX_FAILURES - 1) | Q(postponements__gte=MAX_POSTPONEMENTS - 1)
         if review.pull and not review.dry_run and job.filter(outlasted).exists():
             review.update(retry_at=timezone.now() + AFTER_A_FAILURE)
@@ -106,7 +106,7 @@ def _end(review: Review, status: Status, verdict: str, summary: str) -> None:
     if status != Status.FAILED:  # which an admin may retry
         KeptReply.objects.filter(review_id=review.pk).delete()
     if review.status_pending:
-        enqueue(CLEAR_STATUS_JOB, Queue.REVIEWS, review_id=str(review.pk))
+        enqueue("clear-status", review.repository_id, review_id=str(review.pk))
 
 
 def _review_diff(lease: Lease, learning: Learning, review: Review) -> Result:
@@ -179,7 +179,7 @@ def _publish(publisher: Publisher, result: Result) -> None:
         raise
     if leftover:
         logger.warning("%s: %s", publisher.review, leftover)
-        restate(publisher.pull.pk, timedelta(seconds=leftover.retry_after or 3))
+        restate(publisher.pull, timedelta(seconds=leftover.retry_after or 3))
 
 
 def _recorded(review: Review) -> Result:
@@ -192,7 +192,6 @@ def _recorded(review: Review) -> Result:
 
 def _current(lease: Lease, review: Review, pull: PullRequest, forge: Forge) -> RemotePull:
     """The pull request as the forge has it now, if that is still what this review is of."""
-    release_connection()
     remote = forge.pull(review.repository.name, pull.number)
     if remote.is_outside(review.repository.forge_id):
         holds_its_name(review.repository, forge)

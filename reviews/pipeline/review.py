@@ -5,7 +5,7 @@ from itertools import chain
 
 from agnus.diffs import Diff
 from agnus.redaction.secrets import with_paths_masked
-from agnus.thread_pools import ContextPool
+from agnus.threads import ContextPool
 from reviews.analysers.process import stopping_tools
 from reviews.core.batches import Opinion
 from reviews.core.listing import Listings

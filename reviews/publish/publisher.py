@@ -12,7 +12,6 @@ from agnus.errors import RateLimited, TryLater
 from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
 from agnus.forges.values import InlineComment, RemoteComment
 from agnus.jobs import Lease
-from agnus.jobs.lease import release_connection
 from reviews.core.finding import by_importance
 from reviews.core.result import Result
 from reviews.learning import FeedbackLinks
@@ -55,7 +54,7 @@ class Publisher:
         changed = [r for r in rows if r.comment == Comment.POSTED and r.comment_shows != r.standing]
         with self._going_on(faults):
             self._edit_comments(changed)
-        self._before_write()
+        self.lease.confirm()
         show_verdict(self.review, self.forge, result)
         if not faults:
             with self._going_on(faults):
@@ -86,17 +85,13 @@ class Publisher:
     def _repository(self) -> str:
         return self.review.repository.name
 
-    def _before_write(self) -> None:
-        self.lease.confirm()
-        release_connection()
-
     @contextmanager
     def _creating(self) -> Iterator[None]:
         """A forge may finish a write after its gateway, or we, gave up on it.
 
         A quick retry would not find it yet. So it gets the time that a dead worker's write gets.
         """
-        self._before_write()
+        self.lease.confirm()
         try:
             yield
         except TryLater as error:
@@ -118,7 +113,7 @@ class Publisher:
 
         Returns the last lines of those whose findings were lost in a restore: see `_place_tag`.
         """
-        self._before_write()
+        self.lease.confirm()
         if any(row.comment == Comment.ATTEMPTED for row in rows):
             self.forge.discard_pending_review(self._repository, self.pull.number)
         ours = self._ours(self.forge.review_comments(self._repository, self.pull.number))
@@ -178,14 +173,14 @@ class Publisher:
             if row.comment_id:
                 # The comment stays on its old lines, which a suggestion may no longer fit.
                 body = self._comment_body(row, suggestions=False)
-                self._before_write()
+                self.lease.confirm()
                 with suppress(NotOnForge):
                     self.forge.edit_review_comment(self._repository, row.comment_id, body)
 
     def _resolve_threads(self, rows: Sequence[StoredFinding]) -> None:
         for row in rows:
             if row.comment_id:
-                self._before_write()
+                self.lease.confirm()
                 with suppress(ForgeRefused):
                     place = self._repository, self.pull.number, row.comment_id
                     self.forge.set_thread_resolved(*place, row.standing != State.OPEN)
@@ -195,13 +190,13 @@ class Publisher:
     def _post_summary(self, body: str, *, look_first: bool) -> None:
         pull = self.pull
         if look_first:
-            self._before_write()
+            self.lease.confirm()
             found = self._ours(self.forge.comments(self._repository, pull.number)).get(
                 bodies.SUMMARY
             )
             self._remember_summary(found.id if found else None)
         if pull.summary_comment_id:
-            self._before_write()
+            self.lease.confirm()
             with suppress(NotOnForge):
                 return self.forge.edit_comment(self._repository, pull.summary_comment_id, body)
         self._remember_summary(None)

@@ -3,15 +3,14 @@
 from agnus.forges.protocol import Forge
 from agnus.forges.values import StatusState
 from agnus.jobs import Lease, retry_failed
-from agnus.jobs.lease import Postponed, release_connection
+from agnus.jobs.lease import Postponed
 from agnus.limits.forge_pace import forge_of
-from agnus.models import Job, Mode, Repository
+from agnus.models import Mode, Repository
 from reviews.core.report import Status
 from reviews.core.result import Result, Verdict
 from reviews.fix_loop.hidden import hides_a_blocker
 from reviews.models import Override, PullRequest, Review
 
-CLEAR_STATUS_JOB = "clear-status"
 REVIEWING = "Reviewing"
 
 _STATES = {
@@ -79,10 +78,7 @@ def clear_status(lease: Lease, review_id: str) -> None:
 def clear_statuses_again(repository: Repository) -> None:
     """For a forge that answers again, after an outage that outlasted `clear_status`'s retries."""
     # A refusal ends a job with no failure counted, and would only be repeated.
-    outlasted = Job.objects.filter(name=CLEAR_STATUS_JOB, state=Job.State.FAILED, failures__gt=0)
-    if ids := list(outlasted.values_list("arguments__review_id", flat=True)):
-        here = repository.reviews.filter(pk__in=ids).values_list("pk", flat=True)
-        retry_failed(outlasted.filter(arguments__review_id__in=[str(pk) for pk in here]))
+    retry_failed(repository.jobs.filter(name="clear-status", failures__gt=0))
 
 
 def _show(review: Review, forge: Forge, state: StatusState, text: str) -> StatusState | None:
@@ -109,7 +105,6 @@ def show(
         state, text = StatusState.SUCCESS, f"Advisory: not reviewed. {text}"
     if now.status_sha != sha:
         PullRequest.objects.filter(pk=pull.pk).update(status_sha=sha)
-    release_connection()
     forge.set_status(now.repository.name, sha, state, text, url)
     return state
 

@@ -111,14 +111,14 @@ def measure(project, options):
     from agnus.models import Job
     from agnus.repositories.connect import create_repository
     from reviews.context.graph.cache import OutlineCache
-    from reviews.context.graph.index import INDEX_JOB, parse_tree
+    from reviews.context.graph.index import parse_tree
     from reviews.context.graph.indexed import IndexedCodebase
     from reviews.context.graph.stored import stored_graph
     from reviews.context.graph.vectors import embed_tree
 
     repository, _ = create_repository("bench/project")
     # An unfinished job keeps the reviews below from queueing one.
-    Job.objects.create(name=INDEX_JOB, arguments={"repository_id": repository.pk})
+    Job.objects.create(name="index-graph", arguments={"repository_id": repository.pk})
     project.git("config", "gc.auto", "0")
     cache, git, base = OutlineCache(repository), Git(folder=project.path), project.commit()
     project.git("repack", "-adq", "--window=0")

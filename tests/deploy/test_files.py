@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 
 from agnus.forges.github.webhooks import EVENTS
 from agnus.jobs import Queue
-from agnus.jobs.kinds import KINDS, JobKind
+from agnus.jobs.kinds import JobKind, kinds
 from tests.deploy.files import (
     DEPLOY,
     REQUIRED,
@@ -25,7 +25,6 @@ from tests.deploy.files import (
     pods,
 )
 from workers.stack.programs import POSTGRES_MAJOR
-from workers.wiring import register_jobs
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 MANIFEST = json.loads((DEPLOY / "github" / "manifest.json").read_text())
@@ -62,11 +61,10 @@ def test_every_container_is_this_release_with_no_privileges(services):
 
 
 def test_every_queue_has_a_worker_with_time_to_drain():
-    register_jobs()
     for queue in Queue:
         pod = pods()[f"worker-{queue}"]
         assert pod["containers"][0]["args"][-1] == queue
-        longest = max(kind.time_limit for kind in KINDS.values())
+        longest = max(kind.time_limit for kind in kinds().values())
         needed = longest if queue == Queue.ANALYSIS else JobKind.time_limit
         assert pod["terminationGracePeriodSeconds"] > needed
 

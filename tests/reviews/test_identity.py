@@ -7,11 +7,10 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import ApiKey, AuditEvent, Job, Repository
 from agnus.repositories.connect import disconnect
 from agnus.repositories.keys import create_key
-from reviews.jobs.catch_up import CATCH_UP_JOB
 from reviews.jobs.republish import set_dismissed_by
 from reviews.mirrors import mirror_of
 from reviews.models import Delivery, Loop, Review, StoredFinding
@@ -20,7 +19,6 @@ from rules.editing import create_rule
 from rules.values import RuleContent
 from tests.reviews.test_webhooks import connected
 from tests.support.pull import PROJECT, Pull, finding
-from workers.retention import PURGE_JOB
 
 
 @pytest.mark.parametrize("noticed_by", ["webhook", "connect", "catch-up"])
@@ -39,7 +37,7 @@ def test_a_new_repository_under_an_old_name_inherits_nothing(service, github, mo
         service.connect(remote)
     pull = Pull(remote)
     if noticed_by == "catch-up":
-        enqueue(CATCH_UP_JOB, Queue.ANALYSIS)
+        enqueue("catch-up")
     service.work()
     new = Repository.named(remote.name)
     old.refresh_from_db()
@@ -87,7 +85,7 @@ def test_neither_admin_nor_retention_undoes_a_dismissal(service, model, admin_cl
     Review.objects.update(created_at=long_ago)
     Job.objects.update(finished_at=long_ago)
     Delivery.objects.update(received_at=long_ago)
-    enqueue(PURGE_JOB, Queue.ANALYSIS)
+    enqueue("purge")
     service.work()
     assert Review.objects.get().diff == ""
     model.reply([])

@@ -5,15 +5,13 @@ from dataclasses import asdict
 
 from django.utils import timezone
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.jobs.run import run_job
-from feedback.calibration.job import RECALIBRATE_JOB
 from feedback.calibration.versions import add_version
 from feedback.models import Calibration, Judgement
 from reviews.core.finding import Finding
 from reviews.models import Review, StoredFinding
 from tests.support.pull import finding
-from workers.wiring import register_jobs
 
 
 def calibration(owner, score=0.5, threshold=0.5, **fields):
@@ -56,9 +54,8 @@ def labelled_history(repository, lessons, pulls=100, receipt=None, **fields):
 
 def recalibrate():
     """Returns the job's outcome."""
-    register_jobs()
-    job = enqueue(RECALIBRATE_JOB, Queue.ANALYSIS)
-    run_job(job.pk, str)
+    job = enqueue("recalibrate")
+    run_job(job.pk)
     job.refresh_from_db()
     assert job.state == "done", job.last_error
     return job.outcome

@@ -2,19 +2,16 @@
 
 import pytest
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.jobs.run import run_job
 from agnus.models import Job
-from agnus.redaction.secrets import mask_message
 from feedback.corrections.intake import submit_correction
 from feedback.models import Judgement
-from feedback.proposals.analysis import ANALYSIS_JOB
 from reviews.models import Review
 from rules.editing import create_rule
 from rules.values import RuleContent
 from tests.support.repository import diff_between
 from tests.support.submissions import run_jobs, submit
-from workers.wiring import register_jobs
 
 NO_PRINT = {"statement": "Log instead of printing.", "pattern": "print($$$A)", "language": "python"}
 
@@ -26,9 +23,8 @@ def drafted(kind="new_rule", rule=None, **fields):
 
 def analyse():
     """Returns the job's outcome."""
-    register_jobs()
-    job = enqueue(ANALYSIS_JOB, Queue.ANALYSIS)
-    run_job(job.pk, mask_message)
+    job = enqueue("analyse-corrections")
+    run_job(job.pk)
     job.refresh_from_db()
     assert job.state == Job.State.DONE, job.last_error
     return job.outcome

@@ -17,7 +17,6 @@ from django.db.models.functions import Now
 from agnus.forges.values import ForgeKind
 from agnus.jobs.run import run_job
 from agnus.models import ForgePause, Job, Repository
-from agnus.redaction.secrets import mask_message
 from agnus.repositories.connect import connect
 from reviews.models import Review
 from tests.support.github import GitHub
@@ -25,7 +24,6 @@ from tests.support.model import ModelServer
 from tests.support.pull import BUGGY, PROJECT, Pull
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
-from workers.wiring import register_jobs
 
 
 class Service:
@@ -77,7 +75,7 @@ class Service:
             if not (due := list(queued.filter(run_after__lte=Now()).order_by("pk"))):
                 return
             for job in due:
-                run_job(job.pk, mask_message)
+                run_job(job.pk)
 
     @contextmanager
     def working_until(self, reached, release):
@@ -103,7 +101,6 @@ def service(transactional_db, live_server, settings, github, model, monkeypatch,
     settings.AGNUS_HOME = tmp_path  # for the mirrors
     for name, value in model.env.items():
         monkeypatch.setenv(name, value)
-    register_jobs()
     return Service(github, model)
 
 

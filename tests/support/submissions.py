@@ -2,9 +2,7 @@
 
 from agnus.jobs.run import run_job
 from agnus.models import Job
-from agnus.redaction.secrets import mask_message
 from tests.support.repository import diff_between
-from workers.wiring import register_jobs
 
 BUGGY_DIFF = diff_between({}, {"app.py": "def total(prices):\n    return sum(price)\n"})
 
@@ -18,6 +16,5 @@ def submit(client, repository, diff=BUGGY_DIFF, **more):
 
 def run_jobs():
     """Needs `transactional_db`: a job closes its connection while it waits."""
-    register_jobs()
     for job in Job.objects.filter(state=Job.State.QUEUED):
-        run_job(job.pk, mask_message)
+        run_job(job.pk)

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from agnus import audit
 from agnus.errors import BadInput, Conflict
 from agnus.forges.values import ForgeKind
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.limits.forge_pace import forge_of
 from agnus.models import AuditEvent, Connection, Job, ModelCall, Repository
 from agnus.repositories.connect import connect, create_repository
@@ -65,8 +65,8 @@ def fill(repository, *, person, words, code):
     repository.threads.create(**thread, comment_id=2, remark=f"Ask @{person}.", replies=replies)
     ModelCall.objects.create(repository=repository, prompt=f"{words} {code}")
     audit.record("model_call", actor="gateway", repository=repository)
-    enqueue("review", Queue.REVIEWS, review_id=str(review.pk))
-    enqueue("command", Queue.REVIEWS, repository_id=repository.pk, author=person, argument=words)
+    enqueue("review", repository.pk, review_id=str(review.pk))
+    enqueue("command", repository_id=repository.pk, author=person, argument=words)
     Job.objects.create(name="poll", outcome=f"{person} has no write access to {repository}.")
 
 

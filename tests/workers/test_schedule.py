@@ -8,9 +8,8 @@ from django.db import connection
 
 from agnus.errors import BadInput
 from agnus.models import Job
-from feedback.signals.reactions import POLL_JOB
 from workers import schedule
-from workers.schedule import SCHEDULE, run_now, start_due_jobs
+from workers.schedule import PERIODS, run_now, start_due_jobs
 
 
 @pytest.fixture
@@ -22,21 +21,21 @@ def clock(monkeypatch):
 
 def polls_after_a_tick():
     start_due_jobs()
-    return Job.objects.filter(name=POLL_JOB).count()
+    return Job.objects.filter(name="poll-reactions").count()
 
 
 def test_a_job_starts_once_a_period_and_once_after_an_outage(db, clock):
     assert polls_after_a_tick() == 1
     Job.objects.update(state=Job.State.DONE)
-    clock.time += SCHEDULE[POLL_JOB].every / 2
+    clock.time += PERIODS["poll-reactions"] / 2
     assert polls_after_a_tick() == 1
-    clock.time += SCHEDULE[POLL_JOB].every * 10
+    clock.time += PERIODS["poll-reactions"] * 10
     assert polls_after_a_tick() == 2
 
 
 def test_jobs_do_not_pile_up_while_no_worker_runs(db, clock):
     polls_after_a_tick()
-    clock.time += SCHEDULE[POLL_JOB].every
+    clock.time += PERIODS["poll-reactions"]
     assert polls_after_a_tick() == 1
 
 
@@ -50,15 +49,15 @@ def test_two_schedulers_start_each_job_once(transactional_db, clock):
 
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(tick, range(2)))
-    assert sorted(Job.objects.values_list("name", flat=True)) == sorted(SCHEDULE)
+    assert sorted(Job.objects.values_list("name", flat=True)) == sorted(PERIODS)
 
 
 def test_with_no_worker_a_job_is_run_by_whoever_asked(transactional_db, monkeypatch):
     monkeypatch.setattr(schedule, "WAIT_FOR_WORKER_SECONDS", 0)
-    job = run_now(POLL_JOB)
+    job = run_now("poll-reactions")
     assert (job.state, job.outcome) == ("done", "Read the reactions on 0 pull request(s).")
 
 
 def test_a_wrong_name_lists_the_jobs():
-    with pytest.raises(BadInput, match=f"no job 'poll'. Choose from: .*{POLL_JOB}"):
+    with pytest.raises(BadInput, match=r"no job 'poll'. Choose from: .*poll-reactions"):
         run_now("poll")

@@ -33,8 +33,10 @@ def worker(
     # Only here, or `agnus up` would print each of the configuration's warnings three times.
     _start(with_warnings=True)
     from django.conf import settings
+    from django.utils.module_loading import import_string
 
     from agnus.jobs import Queue
+    from workers.jobs import JOBS
     from workers.retention import watch_mirrors
 
     names = [name.strip() for name in queues.split(",")]
@@ -43,6 +45,8 @@ def worker(
     # Celery's warning to root is about pickle, which it never accepts here.
     os.environ["C_FORCE_ROOT"] = "1"
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    for kind in JOBS:  # now, so that no job waits for an import
+        import_string(kind.run)
     _load_tasks()
     for chore in (_prepare_models, watch_mirrors, keep_returning_memory):
         threading.Thread(target=chore, daemon=True).start()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from agnus.config import load_operator_config
 from agnus.gateway import ModelFailed
-from agnus.jobs import Lease, Queue, enqueue
+from agnus.jobs import Lease, enqueue
 from agnus.jobs.skips import Skipped
 from agnus.models import Job
 from feedback.memory.past_reviews import PastReview, past_reviews, replayable
@@ -17,7 +17,6 @@ from feedback.proposals.backtests.replay import model_hits, pattern_hits
 from feedback.proposals.backtests.sentence import NOT_BACKTESTED, SAME_PATTERN, summary_of
 from rules.values import RuleContent, RuleStatus, Standard
 
-BACKTEST_JOB = "backtest"
 SAMPLE = 10
 MAX_PLACES = 200
 RESERVE_SECONDS = 300  # no backtest starts with less of the job's time left
@@ -47,11 +46,8 @@ def backtest_waiting(lease: Lease) -> None:
 
 def _leave_the_rest(lease: Lease) -> None:
     """To one job at most, or each hourly run would start another chain of them."""
-    unfinished = Job.objects.filter(
-        name=BACKTEST_JOB, state__in=[Job.State.QUEUED, Job.State.RUNNING]
-    )
-    if not unfinished.exclude(pk=lease.job.pk).exists():
-        enqueue(BACKTEST_JOB, Queue.ANALYSIS)
+    if not Job.objects.unfinished().filter(name="backtest").exclude(pk=lease.job.pk).exists():
+        enqueue("backtest")
 
 
 def _attempt(proposal: Proposal, deadline: float) -> Backtest:

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from agnus.config import OperatorConfig
 from agnus.diffs import Diff
 from agnus.gateway import Gateway, ModelFailed
-from agnus.jobs.lease import release_connection
+from agnus.limits.ledger import DatabaseLedger
 from agnus.redaction.secrets import mask_path, mask_secrets
 from agnus.vocabulary import DataTag
 from feedback.memory.past_reviews import PastReview
 from reviews.core.listing import Listings, normalised
 from reviews.core.request import Request
 from reviews.models import Review
-from reviews.models.ledger import ledger_for
 from reviews.pipeline.analyse.selection import select_files
 from reviews.pipeline.review import review_change
 from rules.matches import check_patterns
@@ -62,7 +61,7 @@ def model_hits(
     # What was kept from the model then is kept from it now.
     paths = set(filter(standard.content.covers, past.files))
     review = past.review
-    gateway = Gateway(config, ledger=ledger_for(review.repository))
+    gateway = Gateway(config, ledger=DatabaseLedger(review.repository))
     with past.change(review) as change:
         files = tuple(file for file in change.diff.files if file.path in paths)
         request = Request(
@@ -75,7 +74,6 @@ def model_hits(
             max_model_calls=MAX_CALLS_PER_REVIEW,
             deadline=deadline,
         )
-        release_connection()
         result, _ = review_change(request)
     if result.receipt.files_not_covered:
         raise ModelFailed(result.receipt.files_not_covered[0].reason)

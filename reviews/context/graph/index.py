@@ -9,16 +9,14 @@ from django.utils import timezone
 from agnus.config import load_operator_config
 from agnus.git.mirror import Mirror
 from agnus.git.trees import GitTree
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import release_connection
+from agnus.jobs import Lease, enqueue
 from agnus.limits.forge_pace import forge_of
-from agnus.models import Job, Repository
+from agnus.models import Repository
 from reviews.context.graph.cache import OutlineCache, keys_in
 from reviews.context.graph.parser import outline_of
 from reviews.context.graph.vectors import embed_tree
 from reviews.mirrors import mirror_of
 
-INDEX_JOB = "index-graph"
 SLICE_SECONDS = 120
 FILES_AT_ONCE = 100
 FORGET_AFTER = timedelta(days=30)
@@ -28,13 +26,11 @@ def queue_index(
     repository: Repository, *, base_sha: str, head_sha: str, number: int | None, behind: bool
 ) -> None:
     """Once a day, and once for each head that finds the index far behind."""
-    unfinished = Job.objects.filter(name=INDEX_JOB, state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    if unfinished.filter(arguments__repository_id=repository.pk).exists():
+    if repository.jobs.unfinished().filter(name="index-graph").exists():
         return
     enqueue(
-        INDEX_JOB,
-        Queue.EMBEDDINGS,
-        key=f"{INDEX_JOB}:{repository.pk}:{head_sha if behind else timezone.now().date()}",
+        "index-graph",
+        key=f"index-graph:{repository.pk}:{head_sha if behind else timezone.now().date()}",
         repository_id=repository.pk,
         base_sha=base_sha,
         head_sha=head_sha,
@@ -48,7 +44,7 @@ def index_graph(
     """One slice of the work. It queues the next, so that other jobs get their turn."""
     if not (repository := Repository.objects.filter(pk=repository_id).first()):
         return "The repository is gone."
-    lease.lock(f"{INDEX_JOB}:{repository_id}")
+    lease.lock(f"index-graph:{repository_id}")
     mirror, cache = mirror_of(repository), OutlineCache(repository)
     if not mirror.has(base_sha) and not (base_sha := _fetch(repository, mirror, number)):
         return "The code is not on this worker, and there is no pull request to fetch it by."
@@ -72,8 +68,8 @@ def index_graph(
             outcome += f" Embedded {progress.functions} function(s). {progress.failure}".rstrip()
     if not finished:
         lease.confirm()
-        key = f"{INDEX_JOB}:after:{lease.job.pk}"
-        enqueue(INDEX_JOB, Queue.EMBEDDINGS, key=key, **lease.job.arguments)
+        key = f"index-graph:after:{lease.job.pk}"
+        enqueue("index-graph", key=key, **lease.job.arguments)
     return outcome
 
 
@@ -86,7 +82,6 @@ def parse_tree(cache: OutlineCache, tree: GitTree, *, stop_at: float) -> bool:
     for start in range(0, len(missing), FILES_AT_ONCE):
         if start and time.monotonic() > stop_at:
             return False
-        release_connection()
         batch = missing[start : start + FILES_AT_ONCE]
         cache.store({key: outline_of(path, tree.read(path)) for key, path in batch})
     return True
@@ -97,7 +92,6 @@ def _fetch(repository: Repository, mirror: Mirror, number: int | None) -> str:
     if number is None or repository.connection is None:
         return ""
     with forge_of(repository.connection) as forge:
-        release_connection()
         pull, remote = forge.pull(repository.name, number), forge.remote(repository.name)
         if pull.is_outside(repository.forge_id):
             return ""

@@ -6,7 +6,6 @@ from django.db import connection
 from pgvector import Vector as PgVector
 
 from agnus.gateway import Embedder, Vector
-from agnus.jobs.lease import release_connection
 from reviews.context.graph.edits import Edit
 from reviews.context.graph.excerpts import definition_snippet
 from reviews.context.graph.indexed import IndexedCodebase
@@ -72,7 +71,6 @@ def _queries(
     new = [each for each, place in zip(functions, places, strict=True) if place not in stored]
     queries = [stored[place] for place in places if place in stored]
     if new and (stored or vectors.exists()):
-        release_connection()
         texts = [text_to_embed(code.lines(path), each) for path, each in new[:MAX_EMBEDDED]]
         queries += embedder.embed(texts)
     return queries

@@ -1,14 +1,12 @@
 """The graph of a pull request, from the repository's index in PostgreSQL."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agnus.diffs import Change, FileDiff
 from agnus.gateway import Embedder
 from agnus.git.mirror import Mirror
 from agnus.git.trees import GitTree
-from agnus.jobs.lease import release_connection
 from agnus.models import Repository
 from reviews.context.graph.cache import OutlineCache
 from reviews.context.graph.codebase import Codebase
@@ -47,7 +45,7 @@ class StoredGraph(Graph):
     def survey(self, files: Sequence[FileDiff]) -> Survey:
         if not any(language_of(file.path) for file in files):
             return Survey()
-        with self._turn():
+        with self._lock:
             left = self._indexed.catch_up()
             queue_index(
                 self._indexed.repository,
@@ -63,17 +61,9 @@ class StoredGraph(Graph):
         return replace(survey, note=note)
 
     def neighbours(self, embedder: Embedder) -> Sequence[Snippet]:
-        with self._turn():
+        with self._lock:
             return neighbours_of(self._edits, self._indexed, embedder) if self._edits else ()
 
     def functions(self, path: str) -> Sequence[range]:
-        with self._turn():
-            return super().functions(path)
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
         with self._lock:
-            try:
-                yield
-            finally:
-                release_connection()
+            return super().functions(path)

@@ -11,13 +11,12 @@ from agnus.config import OperatorConfig, ReviewSettings, repository_settings
 from agnus.diffs import Change, Diff, Tree, split_lines
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway
 from agnus.git.trees import GitTree
-from agnus.jobs.lease import release_connection
+from agnus.limits.ledger import DatabaseLedger
 from agnus.redaction.secrets import mask_secrets
 from agnus.vocabulary import DataTag
 from reviews.context.graph.cache import OutlineCache, keys_in
 from reviews.context.graph.outline import Definition
 from reviews.models import SymbolVector
-from reviews.models.ledger import ledger_for
 from reviews.pipeline.analyse.skips import Skips
 from reviews.pipeline.classify.classifier import NOT_BY_HAND
 
@@ -50,11 +49,10 @@ def embed_tree(
     """Takes up where the last call stopped. `stop_at` is monotonic."""
     repository, progress = cache.repository, Progress()
     settings = repository_settings(config.defaults, tree.read)
-    gateway = Gateway(config, ledger=ledger_for(repository))
+    gateway = Gateway(config, ledger=DatabaseLedger(repository))
     done = set(cache.rows.filter(embedded_with=gateway.embedder.name).values_list("key", flat=True))
     keys = keys_in(tree)
     groups: dict[frozenset[DataTag], list[str]] = {}
-    release_connection()
     for path in _eligible([p for p, key in keys.items() if key not in done], tree, settings):
         tags = frozenset(config.tags_for(repository.name, [path], settings))
         groups.setdefault(tags, []).append(path)
@@ -92,7 +90,6 @@ def _embed(cache: OutlineCache, tree: Tree, paths: dict[str, str], embedder: Emb
                 texts.append(text)
     vectors = []
     for start in range(0, len(texts), TEXTS_AT_ONCE):
-        release_connection()
         vectors += embedder.embed(texts[start : start + TEXTS_AT_ONCE])
     with transaction.atomic():
         rows = cache.rows.filter(key__in=outlines)

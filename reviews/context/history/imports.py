@@ -3,25 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from django.db.models import CharField, Q, QuerySet, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agnus.config import load_operator_config
 from agnus.diffs.text import storable
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteComment, RemoteThread
-from agnus.jobs import Lease, Queue, enqueue
-from agnus.jobs.lease import release_connection
+from agnus.jobs import Lease, enqueue
 from agnus.limits.forge_pace import forge_of
-from agnus.models import Connection, Job, Repository
+from agnus.models import Connection, Repository
 from agnus.models.repository import Mode
 from agnus.redaction.secrets import mask_path, mask_secrets
 from agnus.repositories.identity import holds_its_name
 from reviews.models import ReviewThread
 
-IMPORT_JOB = "import-threads"
-QUEUE_IMPORTS_JOB = "queue-thread-imports"
 # For each run of the schedule, so that a large organisation does not eat the rate limit.
 IMPORTS_AT_ONCE = 5
 MAX_THREADS = 500
@@ -37,11 +33,11 @@ def watched_repositories() -> QuerySet[Repository]:
 
 def queue_imports(lease: Lease) -> str:
     """For repositories newly connected, newly seen in a webhook, or newly switched on."""
-    key = Concat(Value(f"{IMPORT_JOB}:"), Cast("pk", CharField()))
-    queued = Job.objects.filter(name=IMPORT_JOB).values("key")
-    new = watched_repositories().annotate(key=key).exclude(key__in=queued)[:IMPORTS_AT_ONCE]
+    new = watched_repositories().exclude(jobs__name="import-threads")[:IMPORTS_AT_ONCE]
     for repository in new:
-        enqueue(IMPORT_JOB, Queue.ANALYSIS, key=repository.key, repository_id=repository.pk)
+        enqueue(
+            "import-threads", key=f"import-threads:{repository.pk}", repository_id=repository.pk
+        )
     return f"{len(new)} import(s) queued."
 
 
@@ -64,7 +60,6 @@ def refresh_threads(repository: Repository, connection: Connection, forge: Forge
             comment.by_bot or defaults.is_agent(author) or connection.is_our_account(author)
         )
 
-    release_connection()
     # Pages shift while they are read, so one thread may come twice.
     recent = {each.comments[0].id: each for each in forge.recent_threads(repository.name)}
     threads = [each for each in recent.values() if by_a_person(each.comments[0])][:MAX_THREADS]

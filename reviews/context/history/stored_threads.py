@@ -1,6 +1,5 @@
 """Earlier review threads on the changed modules, with what came of them."""
 
-from agnus.jobs.lease import release_connection
 from agnus.models import Repository
 from agnus.vocabulary import DataTag
 from reviews.context.history.scope import Scope
@@ -16,7 +15,6 @@ def threads_in_scope(repository: Repository, scope: Scope) -> list[tuple[int, Sn
     ]
     reviews = repository.reviews.filter(pull__number__in={each.pr_number for each in threads})
     tagged = list(reviews.exclude(data_tags=[]).values_list("pull__number", "data_tags"))
-    release_connection()
     return [
         (
             scope.closeness(thread.path),

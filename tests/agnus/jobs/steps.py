@@ -13,7 +13,7 @@ LONG_AGO = timezone.now() - timedelta(days=1)
 
 def run_now(job):
     Job.objects.filter(pk=job.pk).update(run_after=LONG_AGO)
-    run_job(job.pk, str)
+    run_job(job.pk)
     job.refresh_from_db()
 
 

@@ -21,14 +21,14 @@ def announced(transactional_db, redis_server):
 
 def test_a_job_is_announced_on_commit_and_once_for_its_key(announced):
     with transaction.atomic():
-        enqueue("job", Queue.REVIEWS, key="one")
+        enqueue("ping", key="one")
         assert announced() == 0
-    enqueue("job", Queue.REVIEWS, key="one")
+    enqueue("ping", key="one")
     assert announced() == Job.objects.count() == 1
 
 
 def test_the_sweeper_announces_again_only_what_redis_lost_long_ago(announced, redis_server):
-    enqueue("job", Queue.REVIEWS)
+    enqueue("ping")
     Redis.from_url(redis_server.url).flushall()
     sweep()
     assert announced() == 0
@@ -38,7 +38,7 @@ def test_the_sweeper_announces_again_only_what_redis_lost_long_ago(announced, re
 
 
 def test_a_backlog_that_redis_still_holds_is_not_announced_again(announced):
-    enqueue("job", Queue.REVIEWS)
+    enqueue("ping")
     Job.objects.update(dispatched_at=LONG_AGO)
     sweep()
     assert announced() == 1
@@ -46,7 +46,7 @@ def test_a_backlog_that_redis_still_holds_is_not_announced_again(announced):
 
 def test_a_job_that_ends_announces_the_next_in_its_lane(announced, job_that):
     first, _ = job_that(print, lane="a"), job_that(print, lane="a")
-    run_job(first.pk, str)
+    run_job(first.pk)
     assert announced() == 3
 
 
@@ -59,7 +59,7 @@ def test_a_job_is_kept_without_a_second_try_at_redis(transactional_db, monkeypat
             redis.listen()
         patch.setenv("CELERY_BROKER_URL", f"redis://127.0.0.1:{redis.getsockname()[1]}")
         patch.setattr(socket.socket, "connect", lambda *both: tries.append(1) or connect(*both))
-        enqueue("job", Queue.REVIEWS)
+        enqueue("ping")
     assert (Job.objects.get().state, len(tries)) == ("queued", 1)
     assert "Redis did not take" in caplog.text
 

@@ -41,5 +41,5 @@ def test_a_stopping_worker_passes_its_messages_on(job_that, monkeypatch):
     job, passed_on = job_that(print), []
     monkeypatch.setattr(ramp.RAMP, "closed", True)
     monkeypatch.setattr("agnus.jobs.run.dispatch", passed_on.extend)
-    take_turn(job.pk, str)
+    take_turn(job.pk)
     assert (Job.objects.get().state, passed_on) == ("queued", [(job.pk, "reviews")])

@@ -13,7 +13,7 @@ from tests.agnus.jobs.steps import raising, run_now
 
 def run_on_this_thread(job):
     try:
-        run_job(job.pk, str)
+        run_job(job.pk)
     finally:
         connection.close()
 
@@ -41,7 +41,7 @@ def test_retries_back_off_and_then_end(job_that, failures):
 
 def test_a_job_does_not_run_before_it_is_due(job_that):
     run_now(job := job_that(raising(KeyError("a bug"))))
-    run_job(job.pk, str)
+    run_job(job.pk)
     assert Job.objects.values_list("failures", "last_error").get() == (1, "KeyError: 'a bug'")
 
 

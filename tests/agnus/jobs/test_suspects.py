@@ -26,7 +26,7 @@ def order_of(transactional_db, job_that):
         def announce(work, lost):
             job = job_that(work)
             Job.objects.filter(pk=job.pk).update(lost_leases=lost)
-            take_turn(job.pk, str)
+            take_turn(job.pk)
             connection.close()
 
         with ThreadPoolExecutor(1) as worker:
@@ -71,7 +71,7 @@ def test_a_death_while_it_waits_to_be_alone_would_not_count(transactional_db, jo
     job = job_that(lambda lease: str(Job.objects.get().lost_leases))
     Job.objects.update(lost_leases=3)
     with ThreadPoolExecutor(1) as worker, _room.shared():
-        worker.submit(take_turn, job.pk, str)
+        worker.submit(take_turn, job.pk)
         worker.submit(lambda: connection.close())
         wait_until(Job.objects.filter(state="running", lost_leases=2).exists, "its wait")
     assert Job.objects.get().outcome == "3"

@@ -43,8 +43,8 @@ def test_any_message_starts_the_job_whose_turn_it_is(job_that):
     ran = []
     running, waiting, lone = (job_that(lambda lease: ran.append(lease.job), lane) for lane in "aab")
     claim_job(running.pk)
-    take_turn(waiting.pk, str)
-    take_turn(lone.pk, str)
+    take_turn(waiting.pk)
+    take_turn(lone.pk)
     assert ran == [lone, waiting]
 
 
@@ -52,7 +52,7 @@ def test_a_suspect_waits_for_its_own_message(job_that):
     job = job_that(lambda lease: None)
     Job.objects.update(lost_leases=2)
     assert claim_next(Queue.REVIEWS) is None
-    take_turn(job.pk, str)
+    take_turn(job.pk)
     assert Job.objects.get().state == "done"
 
 
@@ -66,5 +66,5 @@ def test_a_suspect_gets_the_next_free_place_in_its_lane(job_that, monkeypatch):
     monkeypatch.setattr("agnus.jobs.queue.dispatch", announced.extend)
     ending, suspect, _ = (job_that(lambda lease: None, "a") for _ in range(3))
     Job.objects.filter(pk=suspect.pk).update(lost_leases=2)
-    take_turn(ending.pk, str)
+    take_turn(ending.pk)
     assert announced == [(suspect.pk, "reviews")]

@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import Job
 from feedback.discovery import job as running
 from feedback.discovery import study
@@ -43,7 +43,7 @@ def project(service, github, model):
 @pytest.fixture
 def discover(service):
     def run():
-        job = enqueue(running.DISCOVERY_JOB, Queue.ANALYSIS)
+        job = enqueue("discover-rules")
         service.work()
         job.refresh_from_db()
         assert job.state == "done", job.last_error

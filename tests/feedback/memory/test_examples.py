@@ -1,6 +1,5 @@
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.repositories.connect import create_repository
-from feedback.memory.vectors import EMBED_JOB
 from feedback.models import Embedding
 from tests.support.learning import settle, stored_finding, vote
 from tests.support.model import error
@@ -52,7 +51,7 @@ def test_another_models_vectors_are_never_used_and_are_made_again(team):
     run_jobs()
     team.configure("newer")
     assert examples(team) == ""
-    enqueue(EMBED_JOB, Queue.EMBEDDINGS)
+    enqueue("embed")
     assert "Guard the divisor." in examples(team)
     assert {each.model.split()[0] for each in Embedding.objects.all()} == {"newer"}
 
@@ -71,5 +70,5 @@ def test_without_embeddings_the_review_goes_on_and_its_receipt_says_so(team):
     assert (report["verdict"], len(report["findings"])) == ("fail", 1)
     assert report["receipt"]["embeddings"].startswith("unavailable")
 
-    enqueue(EMBED_JOB, Queue.EMBEDDINGS)
+    enqueue("embed")
     assert "Guard the divisor." in examples(team)

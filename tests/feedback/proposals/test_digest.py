@@ -5,17 +5,14 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 import pytest
 from django.contrib.auth.models import Group, User
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.jobs.run import run_job
 from feedback.models import AnalysisType
-from feedback.proposals.backtests.job import BACKTEST_JOB
 from feedback.proposals.curators import CURATORS
-from feedback.proposals.digest import DIGEST_JOB
 from feedback.proposals.drafts import Draft
 from feedback.proposals.evidence import Ground
 from feedback.proposals.propose import Evidence, Quote, propose
 from rules.values import RuleContent
-from workers.wiring import register_jobs
 
 
 class Smtp(StreamRequestHandler):
@@ -53,16 +50,15 @@ def proposal(repository):
     return propose(Ground.of(repository), draft, Evidence(quotes=quotes))
 
 
-def run(name=DIGEST_JOB):
-    register_jobs()
-    job = enqueue(name, Queue.ANALYSIS)
-    run_job(job.pk, str)
+def run(name="send-digest"):
+    job = enqueue(name)
+    run_job(job.pk)
     job.refresh_from_db()
     return job.outcome or job.last_error
 
 
 def test_active_curators_are_told_what_waits(smtp, proposal):
-    run(BACKTEST_JOB)
+    run("backtest")
     proposal.refresh_from_db()
     assert run() == "Sent 1 proposal to 1 curator."
     (message,) = smtp.inbox

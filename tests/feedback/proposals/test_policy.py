@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from feedback.corrections.intake import submit_correction
 from feedback.models import Embedding, Proposal
 from reviews.models import StoredFinding
@@ -41,7 +41,7 @@ def test_analysis_and_its_backtest_keep_to_the_allowed_endpoint(
     submit_correction(**sides, sent_by="ci", repository=repository, file_paths=["clinic/visits.py"])
     service.work()
     covered.script(DRAFT)
-    enqueue("analyse-corrections", Queue.ANALYSIS)
+    enqueue("analyse-corrections")
     service.work()
     proposal = Proposal.objects.get()
     assert (model.requests, model.embedded, len(covered.requests)) == ([], [], 3)

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from feedback.models import PollAllowance, PollTurn, Signal
-from feedback.signals.reactions import MAX_SAVED, POLL_JOB, TIME_PER_CALL
+from feedback.signals.reactions import MAX_SAVED, TIME_PER_CALL
 from reviews.models import StoredFinding
 from tests.support.learning import lesson
 from tests.support.pull import finding
@@ -26,7 +26,7 @@ def react(pull, user, content):
 def poll(service):
     """Returns how many calls the forge got."""
     before = len(service.github.requests)
-    enqueue(POLL_JOB, Queue.ANALYSIS)
+    enqueue("poll-reactions")
     service.work()
     return len(service.github.requests) - before
 

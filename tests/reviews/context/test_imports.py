@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import Job, Repository
 from reviews.context.history import imports
 from reviews.models import ReviewThread
@@ -17,8 +17,8 @@ def pull(github):
     return Pull(github.create_repository(PROJECT))
 
 
-def run(service, name=imports.QUEUE_IMPORTS_JOB, **arguments):
-    enqueue(name, Queue.ANALYSIS, **arguments)
+def run(service, name="queue-thread-imports", **arguments):
+    enqueue(name, **arguments)
     service.work()
 
 
@@ -61,7 +61,7 @@ def test_importing_again_updates_the_thread(service, github, pull):
     service.connect(pull.repository)
     run(service)
     pull.repository.resolved.add(first)
-    run(service, imports.IMPORT_JOB, repository_id=Repository.objects.get().pk)
+    run(service, "import-threads", repository_id=Repository.objects.get().pk)
     assert ReviewThread.objects.get().resolved
 
 
@@ -72,5 +72,5 @@ def test_imports_are_spread_out_made_once_and_skip_what_is_off(service, github, 
     counts = []
     for _ in range(3):
         run(service)
-        counts.append(Job.objects.filter(name=imports.IMPORT_JOB, state="done").count())
+        counts.append(Job.objects.filter(name="import-threads", state="done").count())
     assert counts == [1, 2, 2]

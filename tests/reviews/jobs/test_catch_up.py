@@ -6,9 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import Connection, Job, Mode, Repository
-from reviews.jobs.catch_up import CATCH_UP_JOB
 from reviews.models import CatchUp, PullRequest
 from tests.support.pull import FIXED, PROJECT, Pull
 
@@ -21,7 +20,7 @@ def outage(github):
 
 
 def catch_up(service):
-    job = enqueue(CATCH_UP_JOB, Queue.ANALYSIS)
+    job = enqueue("catch-up")
     service.work()
     job.refresh_from_db()
     return job.outcome

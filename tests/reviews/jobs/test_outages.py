@@ -5,9 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import Job, Repository
-from reviews.jobs.follow_up import FOLLOW_UP_JOB
 from reviews.models import Review
 from tests.support.model import error
 from tests.support.pull import FIXED, Pull, finding
@@ -20,7 +19,7 @@ def no_pauses(monkeypatch):
 
 def follow_up(service):
     Review.objects.exclude(retry_at=None).update(retry_at=timezone.now() - timedelta(seconds=1))
-    enqueue(FOLLOW_UP_JOB, Queue.REVIEWS)
+    enqueue("follow-up")
     service.work()
 
 

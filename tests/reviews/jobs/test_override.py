@@ -2,10 +2,9 @@ import re
 
 import pytest
 
-from agnus.jobs import Queue, enqueue
+from agnus.jobs import enqueue
 from agnus.models import AuditEvent
 from feedback.models import Judgement, Signal
-from reviews.jobs.catch_up import CATCH_UP_JOB
 from reviews.models import Override
 from tests.support.model import error
 from tests.support.pull import PROJECT, Pull, app, finding
@@ -93,7 +92,7 @@ def test_comments_of_two_kinds_with_one_id_are_kept_apart(service, github, model
     first = pull.inline[0]["id"]
     reply = service.repository.reply(github.maintainer, pull.number, first, "/agnus accept")
     pull.comment(github.maintainer, "/agnus dismiss wrong")["id"] = reply["id"]
-    enqueue(CATCH_UP_JOB, Queue.ANALYSIS)
+    enqueue("catch-up")
     service.work()
     assert [each.signal for each in Signal.objects.all()] == ["accepted"]
     assert sum("which finding" in each for each in pull.answers) == 1
@@ -106,6 +105,6 @@ def test_a_command_sent_while_agnus_was_down_is_found_once(service, github, mode
     github.webhooks.held = True
     pull.comment(github.author, "/agnus dismiss wrong")
     for _ in range(2):
-        enqueue(CATCH_UP_JOB, Queue.ANALYSIS)
+        enqueue("catch-up")
         service.work()
     assert (pull.state(), len(pull.answers)) == ("success", 2)

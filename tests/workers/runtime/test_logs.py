@@ -9,7 +9,7 @@ import pytest
 from agnus.errors import BadInput
 from agnus.jobs.context import working_for
 from agnus.models import Job
-from agnus.thread_pools import ContextPool
+from agnus.threads import ContextPool
 from workers.runtime.logs import MaskingFormatter, log_everything
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -188,7 +188,7 @@ def test_worker_without_the_mirror_fetches_it_by_the_pull_request(db, github):
     indexing.queue_index(
         ours, base_sha="0" * 40, head_sha=pull.sha, number=pull.number, behind=True
     )
-    job = Job.objects.get(name=indexing.INDEX_JOB)
+    job = Job.objects.get(name="index-graph")
     indexing.index_graph(Lease.claim(job.pk, 60), **job.arguments)
     shutil.rmtree(mirror_of(ours).path)
     assert ParsedFile.objects.filter(names__contains=["price"]).count() == 3
