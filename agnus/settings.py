@@ -1,4 +1,4 @@
-"""Django settings. `docs/configuration.md` lists what operators can set."""
+"""Django settings. `docs/run/configuration.md` lists what operators can set."""
 
 from importlib.metadata import version
 from pathlib import Path

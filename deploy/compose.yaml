@@ -1,4 +1,4 @@
-# Agnus on one machine. See docs/deployment.md.
+# Agnus on one machine. See docs/run/deployment.md.
 name: agnus
 
 x-agnus: &agnus

@@ -1,5 +1,5 @@
 # Copy the entries that you want into the file that AGNUS_CONFIG names.
-# docs/analysers.md says how to install the tools.
+# docs/run/configuration.md says how to install the tools.
 analysers:
   - name: typescript-compiler
     command:

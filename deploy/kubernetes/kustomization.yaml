@@ -1,4 +1,4 @@
-# Agnus on Kubernetes, with your PostgreSQL and Redis. See docs/deployment.md.
+# Agnus on Kubernetes, with your PostgreSQL and Redis. See docs/run/deployment.md.
 # It needs a Secret named agnus, with DATABASE_URL, REDIS_URL, SECRET_KEY and FEEDBACK_SECRET.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

@@ -1,4 +1,4 @@
-# docs/monitoring.md says what to do about each alert.
+# docs/run/monitoring.md says what to do about each alert.
 #
 # Every web process reports the whole installation. So each rule takes the max of their series,
 # which keeps one alert from firing once for each process.

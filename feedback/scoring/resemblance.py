@@ -9,7 +9,7 @@ from reviews.core.likeness import in_latin_script, is_measured, overlap, stems, 
 
 NEIGHBOURS = 50
 
-# docs/similarity.md has the errors of these bounds.
+# docs/change/figures.md has the errors of these bounds.
 CLOSE = 0.4
 CLOSE_IN_WORDS_ALONE = 0.6
 ACCEPTED_MARGIN = 0.05  # an accepted comment protects a finding from a little further away

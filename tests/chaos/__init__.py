@@ -1,1 +1,1 @@
-"""Reviews under seeded faults, counted on the forge. `docs/operations.md` has the method."""
+"""Reviews under seeded faults, counted on the forge. `docs/change/figures.md` has the method."""

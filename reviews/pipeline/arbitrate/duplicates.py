@@ -13,7 +13,7 @@ from reviews.core.likeness import WORDS_ALONE, Likeness
 EDIT_DRIFT_LINES = 10
 MAX_RIVALS = 200  # earlier findings in one place that a new one is compared with
 
-# The likeness from which two remarks are one. docs/similarity.md has the errors of each bound.
+# The likeness from which two remarks are one. docs/change/figures.md has the errors of each bound.
 ANYWHERE_BOUND = 0.4
 SAME_PLACE_BOUND = 0.2
 SAID_AGAIN_BOUND = 0.15  # a later review's remark on the very same lines, in the same category

@@ -1,1 +1,1 @@
-"""Agnus beside PR-Agent, on a real Gitea. `docs/performance.md` has the method."""
+"""Agnus beside PR-Agent, on a real Gitea. `docs/change/figures.md` has the method."""

@@ -1,4 +1,4 @@
-"""The figures, as the Markdown table that `docs/performance.md` holds."""
+"""The figures, as the Markdown table that `docs/change/figures.md` holds."""
 
 from dataclasses import dataclass
 from statistics import median

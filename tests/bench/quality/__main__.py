@@ -1,4 +1,4 @@
-"""The figures of docs/quality.md, from the recorded grades: `python -m tests.bench.quality`.
+"""The figures of docs/change/figures.md, from the recorded grades: `python -m tests.bench.quality`.
 
 `known.jsonl` grades each known comment by harm. `reviews.jsonl` has what each reviewer posted,
 with the judge's ruling. All grades are model-labelled.
