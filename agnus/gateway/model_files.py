@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
 import httpx2
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
@@ -38,8 +37,7 @@ def download(settings: EmbeddingSettings) -> None:
         try:
             if not _cached(settings.model, name):
                 hf_hub_download(settings.model, name)
-        # Which HTTP library the hub's client uses depends on its version.
-        except (OSError, ValueError, RuntimeError, httpx.HTTPError, httpx2.HTTPError) as error:
+        except (OSError, ValueError, RuntimeError, httpx2.HTTPError) as error:
             raise EmbeddingFailed(
                 f"Cannot download {name} of {settings.model} from Hugging Face "
                 f"({type(error).__name__}). Check the name, the connection and that the cache "

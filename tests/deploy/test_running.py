@@ -3,7 +3,7 @@
 import os
 import secrets
 
-import httpx
+import httpx2
 import pytest
 
 from tests.deploy.containers import Containers, can_isolate, first_process
@@ -56,7 +56,7 @@ def probe_web(containers, probe):
     path = pods()["web"]["containers"][0][probe]["httpGet"]["path"]
     # The kubelet asks by the pod's address.
     headers = {"Host": "10.0.0.7:8000"}
-    return httpx.get(containers.url + path, headers=headers, trust_env=False).status_code
+    return httpx2.get(containers.url + path, headers=headers, trust_env=False).status_code
 
 
 def test_the_files_commands_migrate_review_pass_their_probes_and_drain(containers, github, model):

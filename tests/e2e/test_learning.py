@@ -1,6 +1,6 @@
 import re
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.pull import FIXED, PROJECT, Pull, app, finding
@@ -55,7 +55,7 @@ def poll_reactions(installation):
 def reply_in_thread(pull, user, body):
     """Through Gitea's own form, since its API has no call for it."""
     ours, url = pull.inline[0], pull.repository.url
-    with httpx.Client(trust_env=False, follow_redirects=True) as web:
+    with httpx2.Client(trust_env=False, follow_redirects=True) as web:
         login = {"user_name": user.name, "password": user.password}
         web.post(f"{pull.repository.forge.url}/user/login", data=login)
         token = re.search(r"csrfToken: '(.*?)'", web.get(url).text)

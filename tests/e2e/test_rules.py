@@ -2,7 +2,7 @@
 
 import secrets
 
-import httpx
+import httpx2
 import pytest
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
@@ -87,7 +87,7 @@ def api_client(shared_installation):
     stack = shared_installation.stack
     key = stack.run("key", "create", "rules", "--role", "admin").stdout.strip()
     headers = {"Authorization": f"Bearer {key}"}
-    with httpx.Client(base_url=f"{stack.url}/api/v1", headers=headers, timeout=60) as client:
+    with httpx2.Client(base_url=f"{stack.url}/api/v1", headers=headers, timeout=60) as client:
         yield client
 
 

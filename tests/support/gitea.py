@@ -15,7 +15,7 @@ import tempfile
 from functools import cached_property
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.servers import temporary_site
@@ -31,7 +31,7 @@ class Forge:
         self.url = server.url
         self.scratch = scratch
         self._server = server
-        self._http = httpx.Client(base_url=f"{self.url}/api/v1", timeout=60, trust_env=False)
+        self._http = httpx2.Client(base_url=f"{self.url}/api/v1", timeout=60, trust_env=False)
         self.bot = server.account("agnus", admin=True)
 
     @cached_property

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Any
 
-import httpx
+import httpx2
 
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
@@ -26,13 +26,13 @@ class Client:
             raise BadInput("Set AGNUS_URL to the service's address, starting with http or https.")
         if not (key and key.isascii() and key.isprintable()):
             raise BadInput("Set AGNUS_API_KEY too. Make a key with `agnus key create NAME`.")
-        self._http = httpx.Client(headers={"Authorization": f"Bearer {key}"}, timeout=60)
+        self._http = httpx2.Client(headers={"Authorization": f"Bearer {key}"}, timeout=60)
 
     def call(self, method: str, route: str, body: object = None) -> Any:
         try:
             response = self._send(method, f"{self._url.rstrip('/')}/api/v1/{route}", body)
             answer = response.json()
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             raise TryLater(f"No usable answer from {self._url}: {error}") from error
         if not response.is_success:
             problem = BadInput if response.is_client_error else TryLater
@@ -40,12 +40,12 @@ class Client:
             raise problem(f"{self._url} answered {response.status_code}: {detail}")
         return answer
 
-    def _send(self, method: str, url: str, body: object) -> httpx.Response:
+    def _send(self, method: str, url: str, body: object) -> httpx2.Response:
         """A request that got 429 was not acted on, so even a POST can be sent again."""
         patience: float = RATE_LIMIT_PATIENCE_SECONDS
         while True:
             response = self._http.request(method, url, json=body)
-            if response.status_code != httpx.codes.TOO_MANY_REQUESTS:
+            if response.status_code != httpx2.codes.TOO_MANY_REQUESTS:
                 return response
             asked = _retry_after(response)
             if asked > patience:
@@ -70,7 +70,7 @@ class Client:
         raise TryLater(f"Review {queued['id']} did not finish in {WAIT_SECONDS // 60} minutes.")
 
 
-def _retry_after(response: httpx.Response) -> int:
+def _retry_after(response: httpx2.Response) -> int:
     """Agnus gives whole seconds. A proxy before it may give a date, or nothing."""
     written = response.headers.get("retry-after", "")
     return max(int(written), 1) if written.isdecimal() else DEFAULT_RETRY_SECONDS

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
-import httpx
+import httpx2
 
 from workers.stack.account import hand_to_servers, private_folder
 from workers.stack.ports import LOOPBACK, answers, claimable_port
@@ -40,7 +40,7 @@ class Gitea:
             create += ["--email", f"{name}@example.com", "--must-change-password=false"]
             create += ["--admin"] if admin else []
             self._site.process("gitea-admin", "gitea", [*self._options, *create]).run()
-        reply = httpx.post(
+        reply = httpx2.post(
             f"{self.url}/api/v1/users/{name}/tokens",
             json={"name": secrets.token_hex(8), "scopes": ["all"]},
             auth=(name, password),

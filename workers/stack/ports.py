@@ -2,7 +2,7 @@
 
 import socket
 
-import httpx
+import httpx2
 
 LOOPBACK = "127.0.0.1"
 
@@ -17,6 +17,6 @@ def answers(url: str) -> bool:
     try:
         # A proxy named in the environment could not reach our loopback. Plain HTTP needs no
         # certificates, and loading them on every poll is slow.
-        return httpx.get(url, timeout=5, trust_env=False, verify=False).is_success
-    except httpx.TransportError:
+        return httpx2.get(url, timeout=5, trust_env=False, verify=False).is_success
+    except httpx2.TransportError:
         return False

@@ -1,10 +1,10 @@
-"""Gitea's API through httpx."""
+"""Gitea's API through httpx2."""
 
 import json
 from functools import cache
 from ssl import SSLContext
 
-import httpx
+import httpx2
 
 from agnus.errors import TryLater
 from agnus.forges import api, shapes
@@ -19,7 +19,7 @@ _PAGE_SIZE = 50
 @cache
 def _tls() -> SSLContext:
     """Loading the trusted certificates costs more than a request does."""
-    return httpx.create_ssl_context()
+    return httpx2.create_ssl_context()
 
 
 class GiteaApi(api.Api):
@@ -28,7 +28,7 @@ class GiteaApi(api.Api):
     def __init__(self, credentials: Credentials, pace: Pace) -> None:
         super().__init__(f"{credentials.base_url}/api/v1", pace)
         self._token = credentials.token
-        self._http = httpx.Client(
+        self._http = httpx2.Client(
             verify=_tls(),
             timeout=api.TIMEOUT,
             headers={"User-Agent": "agnus", "Content-Type": "application/json"},
@@ -48,9 +48,9 @@ class GiteaApi(api.Api):
                 content=None if request.body is None else json.dumps(request.body),
                 headers={"Authorization": f"token {request.token}"},
             )
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
+        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
             raise ForgeRefused(f"{self.root} is not an address: {error}") from None
-        except httpx.RequestError as error:
+        except httpx2.RequestError as error:
             raise TryLater(
                 f"Gitea did not answer {request}: {str(error) or type(error).__name__}"
             ) from None

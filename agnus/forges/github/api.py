@@ -2,10 +2,8 @@
 
 from urllib.parse import urlsplit
 
-import requests
 from github import Auth, Github
 from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
-from requests.adapters import HTTPAdapter
 
 from agnus.errors import TryLater
 from agnus.forges import api
@@ -15,7 +13,7 @@ from agnus.forges.replies import Reply, Unauthorised
 from agnus.forges.values import Credentials
 
 # One thread-safe pool for the process, so that a job pays for no TLS context or handshake.
-_POOL = HTTPAdapter(pool_maxsize=64, max_retries=0)
+_POOL = HTTPSRequestsConnectionClass("", retry=0, pool_size=64).adapter
 
 
 def api_root(base_url: str) -> str:
@@ -70,7 +68,7 @@ class GitHubApi(api.Api):
             status, headers, text = client.requester.requestJson(
                 request.method, request.url, input=request.body, cnx=self._connection()
             )
-        except requests.RequestException as error:
+        except OSError as error:  # as every error of PyGithub's HTTP library is
             raise TryLater(f"GitHub did not answer {request}: {error}") from None
         except RuntimeError as error:  # how PyGithub refuses a redirect to another host
             raise ForgeRefused(f"{request}: {error}") from None

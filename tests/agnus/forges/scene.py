@@ -3,7 +3,7 @@
 import re
 import secrets
 
-import httpx
+import httpx2
 
 from agnus.forges import open_forge
 from agnus.forges.values import Credentials, ForgeKind, InlineComment
@@ -82,7 +82,7 @@ class Scene:
         # Gitea has no API for a reply, so this fills in the form of its web page.
         inline = self.repository.inline_comments(self.number)
         above = next(each for each in inline if each["id"] == comment_id)
-        with httpx.Client(base_url=self.server.url, trust_env=False, verify=False) as browser:
+        with httpx2.Client(base_url=self.server.url, trust_env=False, verify=False) as browser:
             browser.post("/user/login", data={"user_name": user.name, "password": user.password})
             page = browser.get(f"/{self.name}/pulls/{self.number}")
             form = {

@@ -174,6 +174,6 @@ def test_no_value_raises_anything_but_bad_input(reader, event, action, path, val
 def test_reading_webhooks_loads_no_client_library():
     script = (
         "import sys, agnus.forges as f; [f.webhooks(kind) for kind in f.ForgeKind];"
-        "print({'github', 'httpx'} & set(sys.modules))"
+        "print({'github', 'httpx2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

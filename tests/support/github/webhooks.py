@@ -7,7 +7,7 @@ from collections import deque
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-import httpx
+import httpx2
 
 
 @dataclass(kw_only=True)
@@ -42,10 +42,10 @@ class Webhooks:
         self.deliveries.append(delivery)
         options = {"timeout": 30, "trust_env": False, "verify": False}  # plain HTTP on loopback
         try:
-            delivery.status = httpx.post(
+            delivery.status = httpx2.post(
                 delivery.url, headers=delivery.headers, content=delivery.body, **options
             ).status_code
-        except httpx.TransportError:
+        except httpx2.TransportError:
             delivery.status = None
         return delivery
 

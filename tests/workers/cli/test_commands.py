@@ -2,7 +2,7 @@
 
 import json
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.in_process import agnus_here
@@ -26,7 +26,7 @@ def key(stack):
 def call(stack, key, method, route, body=None):
     headers = {"Authorization": f"Bearer {key.strip()}"}
     url = f"{stack.url}/api/v1/{route}"
-    return httpx.request(method, url, json=body, headers=headers, trust_env=False)
+    return httpx2.request(method, url, json=body, headers=headers, trust_env=False)
 
 
 def test_key_create_prints_the_key_and_nothing_else(stack, key):

@@ -110,7 +110,7 @@ def test_it_writes_nothing_and_loads_nothing_heavy(review, tmp_path):
     done = review(env={"AGNUS_HOME": tmp_path / "home", "PYTHONPROFILEIMPORTTIME": 1})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "reviews.local" in loaded
-    assert not loaded & {"django", "celery", "openai", "github", "httpx", "psycopg"}
+    assert not loaded & {"django", "celery", "openai", "github", "httpx2", "psycopg"}
     assert files() == before
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-import httpx
+import httpx2
 import pytest
 
 from agnus.errors import BadInput
@@ -15,7 +15,7 @@ from workers.stack.service import run_service
 
 
 def get(url, **options):
-    return httpx.get(url, timeout=60, trust_env=False, **options).raise_for_status()
+    return httpx2.get(url, timeout=60, trust_env=False, **options).raise_for_status()
 
 
 def test_gitea_keeps_its_port_while_that_is_free():

@@ -7,7 +7,7 @@ import stat
 from contextlib import closing
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import psycopg
 import pytest
@@ -53,7 +53,7 @@ def succeeds(stack, *arguments):
 
 
 def get(url, **options):
-    return httpx.get(url, timeout=60, trust_env=False, **options).raise_for_status()
+    return httpx2.get(url, timeout=60, trust_env=False, **options).raise_for_status()
 
 
 def descendants(stack):
@@ -61,7 +61,7 @@ def descendants(stack):
 
 
 def test_printed_password_signs_in(stack, settings):
-    with httpx.Client(base_url=stack.url, trust_env=False, timeout=60) as browser:
+    with httpx2.Client(base_url=stack.url, trust_env=False, timeout=60) as browser:
         token = browser.get("/admin/login/").cookies[settings.CSRF_COOKIE_NAME]
         form = {"username": "admin", "password": stack.admin_password, "csrfmiddlewaretoken": token}
         assert settings.SESSION_COOKIE_NAME in browser.post("/admin/login/", data=form).cookies
@@ -118,7 +118,7 @@ def test_start_after_kill_9_keeps_the_data_and_runs_the_demo_on_a_free_port(stac
     stack.stop(signal.SIGKILL)
     gitea.kill()
     wait_until(lambda: not answers(gitea_url), "Gitea to end")
-    with socket.create_server(("127.0.0.1", httpx.URL(gitea_url).port)):
+    with socket.create_server(("127.0.0.1", httpx2.URL(gitea_url).port)):
         stack.start()
         assert stack.wait_for_output(REVIEWED)["number"] == "2"
     assert not any(map(is_alive, orphans))
@@ -133,7 +133,7 @@ def backup_with_a_queued_review(stack, key, tmp_path):
     worker.suspend()
     try:
         body = {"repository": "maintainer/invoicing", "pr_number": 1, "dry_run": True}
-        reply = httpx.post(f"{stack.url}/api/v1/reviews", json=body, headers=key, trust_env=False)
+        reply = httpx2.post(f"{stack.url}/api/v1/reviews", json=body, headers=key, trust_env=False)
         succeeds(stack, "backup", tmp_path / "running")
     finally:
         worker.resume()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 
 from workers.stack.gitea import GiteaAccount
 from workers.stack.process import StackFailure
@@ -80,10 +80,10 @@ class SampleProject:
 
     def _send(
         self, method: str, path: str, body: object = None, account: GiteaAccount | None = None
-    ) -> httpx.Response:
+    ) -> httpx2.Response:
         headers = {"Authorization": f"token {(account or self._maintainer).token}"}
         url = self._api + path
-        return httpx.request(method, url, json=body, headers=headers, timeout=60, trust_env=False)
+        return httpx2.request(method, url, json=body, headers=headers, timeout=60, trust_env=False)
 
 
 def _encode(path: Path) -> str:
