@@ -34,7 +34,7 @@ class EncryptedTextField(_TextField):
 def encrypt_again() -> None:
     """Put every encrypted value under the current key. Call it in a transaction."""
     for model in apps.get_models():
-        for field in model._meta.fields:
+        for field in model._meta.local_fields:  # a proxy has none
             if isinstance(field, EncryptedTextField):
                 rows = model._base_manager.exclude(**{field.name: ""})
                 for row in rows.only(field.name).select_for_update().iterator(chunk_size=10):

@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "django_filters",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "pgtrigger",
     "agnus",
     "rules",
     "reviews",
@@ -108,6 +109,8 @@ _database["OPTIONS"]["pool"] = {
 DATABASES = {
     "default": {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, **_database}
 }
+# Its helper function goes where the tables are, which need not be the schema `public`.
+PGTRIGGER_SCHEMA = None
 JOBS = "workers.jobs.JOBS"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

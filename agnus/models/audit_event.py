@@ -1,5 +1,6 @@
 """The audit log. Triggers refuse to change or delete an event, and to change a name."""
 
+import pgtrigger
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVector
 from django.db import models
@@ -11,6 +12,17 @@ from agnus.models.repository import Repository
 WORDS = SearchVector("details", config="simple")
 
 
+def _refuse(name: str, operation: pgtrigger.Operation) -> pgtrigger.Trigger:
+    return pgtrigger.Trigger(
+        name=name,
+        when=pgtrigger.Before,
+        operation=operation,
+        # Any session could skip a trigger by naming it in this setting, so empty that first.
+        declare=[("_", "text := set_config('pgtrigger.ignore', '{}', true)")],
+        func="RAISE 'The audit log is append-only.' USING ERRCODE = 'restrict_violation';",
+    )
+
+
 class AuditName(models.Model):
     """Words that may have to be erased one day, which is why events hold only their number."""
 
@@ -20,6 +32,7 @@ class AuditName(models.Model):
     class Meta:
         default_permissions = ()
         indexes = [models.Index(fields=["text"], condition=Q(is_actor=True), name="audit_actors")]
+        triggers = [_refuse("erase_only", pgtrigger.Update)]
 
     def __str__(self) -> str:
         return self.text
@@ -47,6 +60,7 @@ class AuditEvent(models.Model):
             ),
             GinIndex(WORDS, name="audit_by_word"),
         ]
+        triggers = [_refuse("append_only", pgtrigger.Update | pgtrigger.Delete)]
 
     def __str__(self) -> str:
         return f"{self.kind} #{self.pk}"

@@ -1,3 +1,4 @@
+from feedback.models import counting
 from feedback.models.calibration import Calibration
 from feedback.models.correction import Correction
 from feedback.models.counts import ConfidenceCount, DailyCount
@@ -25,4 +26,5 @@ __all__ = [
     "Signal",
     "Suppression",
     "Variant",
+    "counting",
 ]

@@ -1,5 +1,6 @@
 import csv
 
+import pgtrigger
 import pytest
 from django.contrib.auth.models import Group, User
 from django.db import IntegrityError, transaction
@@ -32,6 +33,13 @@ def test_the_database_refuses_to_rewrite_the_log(change):
     audit.record("purged", actor="maintainer")
     with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
         change()
+
+
+def test_no_session_can_set_the_guard_aside():
+    audit.record("purged", actor="maintainer")
+    ignoring = pgtrigger.ignore("agnus.AuditEvent:append_only")
+    with ignoring, pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
+        AuditEvent.objects.all().delete()
 
 
 def test_each_rule_version_is_recorded_with_its_author_and_cause(repository):

@@ -23,6 +23,6 @@ def occurrences(word: str) -> Counter[str]:
 def _text_columns() -> Iterator[tuple[type[models.Model], str]]:
     textual = (models.CharField, models.TextField, models.JSONField, ArrayField)
     for model in apps.get_models():
-        for field in model._meta.concrete_fields:
+        for field in model._meta.local_concrete_fields:  # a proxy has none
             if isinstance(field, textual) and not isinstance(field, EncryptedTextField):
                 yield model, field.name

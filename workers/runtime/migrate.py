@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
-from psycopg.errors import LockNotAvailable
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def apply_migrations() -> None:
         try:
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         except OperationalError as error:
-            if not isinstance(error.__cause__, LockNotAvailable):
+            if not isinstance(error.__cause__, LockNotAvailable | DeadlockDetected):
                 raise
             logger.warning("A long transaction holds a table that must change. Trying again.")
             time.sleep(LOCK_SECONDS)

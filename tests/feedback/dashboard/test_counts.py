@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import timedelta
 from importlib import import_module
 
+import pgtrigger
 import pytest
 from django.db import connection
 from django.utils import timezone
@@ -93,6 +94,13 @@ def test_the_migration_counts_what_was_there_before_it(db):
     with connection.cursor() as cursor:
         cursor.execute("".join(import_module("feedback.migrations.0005_counting").SO_FAR))
     assert totals() == pytest.approx(before)
+
+
+def test_the_database_has_the_declared_triggers_and_no_others(db):
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT tgname FROM pg_trigger WHERE NOT tgisinternal")
+        installed = {name for (name,) in cursor.fetchall()}
+    assert installed == {trigger.get_pgid(model) for model, trigger in pgtrigger.registered()}
 
 
 def test_an_erased_repository_leaves_no_counts(db):
