@@ -8,7 +8,8 @@ WORKDIR /source
 COPY . .
 # pip compiles the bytecode, which nothing can write later on a read-only file system.
 RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels . \
-    && pip install --no-cache-dir --compile --constraint deploy/constraints.txt /wheels/agnus-*.whl
+    && pip install --no-cache-dir --compile --constraint deploy/constraints.txt \
+        "$(echo /wheels/agnus-*.whl)[plot]"
 # pg_dump for `agnus backup`. Debian's is older than the server.
 RUN python -c "from pathlib import Path; from workers.stack import programs; \
     Path('/opt/postgresql/bin').symlink_to( \

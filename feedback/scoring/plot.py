@@ -1,5 +1,6 @@
 """The precision-recall curve of a replay, as a picture."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from agnus.errors import BadInput
@@ -11,6 +12,8 @@ def check_destination(path: Path) -> None:
         raise BadInput(f"Cannot draw to {path}: the name must end in .png or .svg.")
     if not path.parent.is_dir():
         raise BadInput(f"Cannot draw to {path}: {path.parent} is not a folder.")
+    if not find_spec("matplotlib"):
+        raise BadInput('--plot needs matplotlib. In the checkout, run: pip install ".[plot]"')
 
 
 def draw(evaluation: Evaluation, path: Path) -> None:

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from dateutil import parser as dates
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from agnus.diffs.text import storable
@@ -20,8 +19,25 @@ from feedback.scoring.values import Label, Outcome
 MAX_ROWS = 200_000
 MAX_LINE = 1_000_000  # characters
 
+_CLOCK = re.compile(r"(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)?(.*?)([+-]\d\d:?\d{0,2})?$")
+_FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|t|z|utc|gmt")
 # The year comes first, or the month is a word: 03/04/2025 is March to some, and April to others.
-_UNAMBIGUOUS_DATE = re.compile(r"^\d{4}|[a-z]{3}.*\d{4}", re.I)
+_DAYS = ("%Y %m %d", "%Y %b %d", "%d %b %Y", "%b %d %Y")
+
+
+def _as_iso(text: str) -> str:
+    """Such as `2025/3/4 9:00`, `March 4th, 2025 9:00 am`, or a date of git's or of an e-mail."""
+    text, time = text.lower(), "00:00"
+    if clock := _CLOCK.search(text):
+        hour, rest, half, after, offset = clock.groups("")
+        hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+        text, time = f"{text[: clock.start()]} {after}", f"{hours:02}{rest}{offset}"
+    words = (each for each in re.findall(r"[^\W\d]+|\d+", text) if not _FILLER.fullmatch(each))
+    day = " ".join(each if each.isdigit() else each[:3] for each in words)
+    for spelling in _DAYS:
+        with suppress(ValueError):
+            return f"{datetime.strptime(day, spelling).date()}T{time}"  # noqa: DTZ007
+    raise ValueError(day)
 
 
 class _Row(BaseModel):
@@ -71,10 +87,15 @@ class _Row(BaseModel):
         text = written.strip()
         if text.isdigit() and len(text) > len("20250331"):
             return text  # a Unix time
-        if len(text) < 100 and _UNAMBIGUOUS_DATE.search(text):
-            with suppress(ValueError, OverflowError):
-                return dates.parse(text)
-        raise ValueError("write the year first, as in 2025-03-31T09:00:00Z")
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+        if len(text) < 100:
+            with suppress(ValueError):
+                return datetime.fromisoformat(_as_iso(text))
+        raise ValueError(
+            "write the whole date, year first, and any zone as an offset, as in "
+            "2025-03-31T09:00:00+01:00. 03/04/2025 and zones such as CST are ambiguous"
+        )
 
     @field_validator("created_at")
     @classmethod

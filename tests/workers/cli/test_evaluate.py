@@ -64,6 +64,12 @@ def test_a_picture_that_cannot_be_drawn_is_refused(evaluate, tmp_path, name):
         evaluate("--plot", str(tmp_path / name))
 
 
+def test_a_picture_without_matplotlib_says_how_to_install_it(evaluate, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(BadInput, match=r'pip install "\.\[plot\]"'):
+        evaluate("--plot", str(tmp_path / "curve.png"))
+
+
 def test_a_file_as_people_save_it_gives_the_same_result(evaluate, file):
     clean = evaluate().stdout
     rows = [{name.upper(): value for name, value in row.items()} for row in reversed(ROWS)]
@@ -73,7 +79,12 @@ def test_a_file_as_people_save_it_gives_the_same_result(evaluate, file):
 
 
 @pytest.mark.parametrize(
-    "time", ["2025-03-04 09:00", "2025/03/04 10:00+01:00", "4 Mar 2025 09:00 GMT", 1741078800]
+    "time",
+    [
+        *("2025-03-04 09:00", "2025/03/04 10:00+01:00", "2025.3.4 9:00:00.000 UTC", "20250304T09"),
+        *("4 Mar 2025 09:00 GMT", "March 4th, 2025 at 9:00 AM", "04-MAR-2025 12:00 pm +03"),
+        *("Tue, 04 Mar 2025 04:00:00 -0500", "Tue Mar 4 10:00:00 2025 +0100", 1741078800),
+    ],
 )
 def test_a_time_may_be_spelled_in_several_ways(file, time):
     file.write_text(jsonl([ROWS[0] | {"created_at": time}]))
@@ -101,6 +112,7 @@ def test_an_export_loses_nothing(file):
         ({"confidence": float("nan")}, "confidence"),
         ({"created_at": "03/04/2025"}, "year first"),
         ({"created_at": "Monday"}, "year first"),
+        ({"created_at": "4 Mar 2025 09:00 CST"}, "zone as an offset"),
         (ROWS[0], "repeats the id on line 1"),
     ],
 )
