@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from agnus.config import ReviewSettings
 from agnus.diffs import Tree
-from agnus.diffs.text import BOM
 from agnus.redaction.secrets import mask_path, mask_secrets
 from feedback.discovery.passages import Passage, digest
 from reviews.context.history.guides import guide_folder
@@ -48,7 +47,7 @@ def read_guides(tree: Tree, settings: ReviewSettings, rule_files: set[str]) -> l
 
 
 def _clean(text: str) -> str:
-    return mask_secrets(re.sub(r"\r\n?", "\n", text.removeprefix(BOM)))[:MAX_GUIDE_CHARACTERS]
+    return mask_secrets(re.sub(r"\r\n?", "\n", text))[:MAX_GUIDE_CHARACTERS]
 
 
 def _scope(path: str) -> tuple[str, ...]:

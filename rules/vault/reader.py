@@ -8,7 +8,6 @@ from typing import Any
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from agnus.config import read_yaml
-from agnus.diffs.text import BOM
 from agnus.errors import BadInput
 from rules.values import MAX_ID, RuleContent, slug
 from rules.vault.front_matter import FrontMatter
@@ -33,7 +32,7 @@ def read_file(path: str, text: str) -> Reading:
 
 
 def _read(path: str, saved: str) -> Reading:
-    text = re.sub(r"\r\n?", "\n", saved.removeprefix(BOM)).replace("\xa0", " ")
+    text = re.sub(r"\r\n?", "\n", saved).replace("\xa0", " ")
     if damage := re.search("[\0\ufffd\ud800-\udfff]", text):
         line = text.count("\n", 0, damage.start()) + 1
         return Reading.broken(path, line, "This is not plain text. Save the file as UTF-8.")

@@ -15,7 +15,7 @@ from rules.vault.values import Bullet, Entry, Home
 
 # Written as they are, these would be read back as line breaks or as a damaged file.
 _NEEDS_ESCAPES = re.compile("[\x85\u2028\u2029\ufffd]")
-_MARKER = re.compile(r"\ufeff?\s*(?:(?:[-*+]|\d+[.)])\s+)*(?:\[[ xX]\] )?")
+_MARKER = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)*(?:\[[ xX]\] )?")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -39,21 +39,22 @@ def rule_file(id: str, content: RuleContent, home: Home | None = None) -> str:
     return "---\n{}---\n".format(text.replace("\ufffd", r"\uFFFD"))
 
 
-def patch_for(path: str, text: str, rule_key: str, content: RuleContent) -> str:
-    """A diff for `git apply`. `text` is the file as stored, with its BOM and line endings."""
+def patch_for(path: str, saved: str, rule_key: str, content: RuleContent) -> str:
+    """A diff for `git apply`. `saved` is the file with its BOM and line endings."""
+    mark = BOM if saved.startswith(BOM) else ""
+    text = saved.removeprefix(mark)
     entry = _find(path, text, rule_key)
     if entry.content == content:
         return ""
     ending = "\r\n" if "\r\n" in text else "\n"
-    mark = BOM if text.startswith(BOM) else ""
     own_file = rule_file(rule_key, content)
     if not entry.bullet:
-        return _diff(path, text, mark + own_file.replace("\n", ending))
+        return _diff(path, saved, mark + own_file.replace("\n", ending))
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
     reworded = _reworded(lines, entry.bullet, rule_key, content.statement)
     # Reading it back shows whether the bullet alone can carry the change.
     if any((each.id, each.content) == (rule_key, content) for each in _entries(path, reworded)):
-        return _diff(path, text, reworded)
+        return _diff(path, saved, mark + reworded)
     gone = {number for part in entry.bullet.parts for number in part}
     if not lines[last := max(gone)].strip() and lines[min(gone) - 1].strip():
         gone.remove(last)  # the blank line that ends the list
@@ -61,11 +62,11 @@ def patch_for(path: str, text: str, rule_key: str, content: RuleContent) -> str:
     new_path = f"{FOLDER}/{rule_key}.md"
     if new_path.lower() == path.lower():
         new_path = f"{FOLDER}/{entry.spare_id}.md"
-    return _diff(path, text, mark + rest.removeprefix(BOM)) + _diff(new_path, None, own_file)
+    return _diff(path, saved, mark + rest) + _diff(new_path, None, own_file)
 
 
 def _entries(path: str, text: str) -> tuple[Entry, ...]:
-    # As in `loading`, the markdown parser loads only when it is needed.
+    # As in `loader`, the markdown parser loads only when it is needed.
     from rules.vault.reader import read_file
 
     return read_file(path, text).entries

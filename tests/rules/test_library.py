@@ -45,7 +45,7 @@ def test_an_unknown_id_is_refused_with_the_nearest():
 
 
 def test_the_manual_lists_every_pattern():
-    manual = (PATTERNS.parents[2] / "docs/vault.md").read_text()
+    manual = (PATTERNS.parents[2] / "docs/use/rules.md").read_text()
     assert [id for id in ids(library()) if f"`{id}`" not in manual] == []
 
 

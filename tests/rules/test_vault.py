@@ -104,11 +104,12 @@ def test_a_pages_front_matter_holds_for_all_its_rules():
     assert [each.content.scope for each in vault.standards] == [("src/",)] * 3
 
 
-def test_files_as_people_save_them_give_the_same_rules():
+def test_files_as_people_save_them_give_the_same_rules(tmp_path):
     shouted = RULE.replace("severity: error", "Severity: ERROR").replace("python", "Python")
     files = {"A.MD": shouted, "page.Md": PAGE.replace("## Security", "## SECURITY")}
-    saved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in files.items()}
-    assert contents(vault_of(saved)) == contents(vault_of({"a.md": RULE, "page.md": PAGE}))
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert contents(load_folder(tmp_path)) == contents(vault_of({"a.md": RULE, "page.md": PAGE}))
 
 
 @pytest.mark.parametrize(
@@ -154,21 +155,23 @@ def test_a_written_rule_reads_back_the_same(text):
     assert contents(vault_of({"a.md": rule_file("b", rule)})) == {"b": rule}
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(("mark", "ending"), [("", "\n"), ("\ufeff", "\r\n")])
 @pytest.mark.parametrize(
     ("text", "key", "edit", "files"),
     [
         (RULE, "our-rules", {"severity": "info"}, 1),
         (PAGE, "never-log-tokens", {"statement": "Mask tokens."}, 1),
+        ("- Be brief.\n- Be kind.\n", "be-brief", {"statement": "Be short."}, 1),
+        ("- Be brief.\n- Be kind.\n", "be-brief", {"scope": ["web/"]}, 2),
         (PAGE, "escape-output", {"scope": ["web/"]}, 2),
         (PAGE, "never-use-one-letter-names", {"status": "retired"}, 2),
     ],
 )
-def test_git_applies_a_patch_that_changes_one_rule(tmp_path, text, key, edit, files, ending):
+def test_git_applies_a_patch_that_changes_one_rule(tmp_path, text, key, edit, files, mark, ending):
     checkout, path, text = (
         GitRepository(tmp_path),
         f"{FOLDER}/our rules.md",
-        text.replace("\n", ending),
+        mark + text.replace("\n", ending),
     )
     checkout.write({path: text})
     expected = contents(load_folder(tmp_path))

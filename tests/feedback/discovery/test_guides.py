@@ -23,8 +23,8 @@ def test_a_folders_guide_speaks_for_that_folder():
     assert (root.scope, nested.scope) == ((), ("/web/app/",))
 
 
-def test_a_bom_and_crlf_change_nothing():
-    assert guides({"AGENTS.md": "\ufeff# A\r\n- b\r\n"}) == guides({"AGENTS.md": "# A\n- b\n"})
+def test_crlf_changes_nothing():
+    assert guides({"AGENTS.md": "# A\r\n- b\r\n"}) == guides({"AGENTS.md": "# A\n- b\n"})
 
 
 @pytest.mark.parametrize("text", ["# Title\nSome words.\n" * 200, "x" * 3000])
