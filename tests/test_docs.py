@@ -36,7 +36,7 @@ def resolves(page, target):
 
 
 def test_every_relative_link_and_anchor_resolves():
-    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
     links = [(page, target) for page in pages for target in targets(page)]
     assert links
     assert [f"{page.name}: {target}" for page, target in links if not resolves(page, target)] == []
@@ -45,6 +45,6 @@ def test_every_relative_link_and_anchor_resolves():
 def test_the_table_of_settings_has_all_that_the_code_names():
     sources = (file.read_text() for package in PACKAGES for file in (ROOT / package).rglob("*.py"))
     named = {name for source in sources for name in re.findall(r'"(AGNUS_[A-Z_]+)"', source)}
-    page = (ROOT / "docs" / "configuration.md").read_text()
+    page = (ROOT / "docs" / "run" / "configuration.md").read_text()
     first_cells = "".join(re.findall(r"^\|[^|]*", page, re.MULTILINE))
     assert named == set(re.findall(r"AGNUS_[A-Z_]+", first_cells))

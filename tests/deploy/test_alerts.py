@@ -13,7 +13,7 @@ from tests.reviews.monitoring.scraped import Scraped
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "deploy/prometheus"
 RULES = yaml.safe_load((FOLDER / "alerts.yml").read_text())["groups"][0]["rules"]
-MANUAL = (ROOT / "docs/monitoring.md").read_text()
+MANUAL = (ROOT / "docs/run/monitoring.md").read_text()
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import pytest
 
 from agnus.errors import BadInput
 from rules.library import PATTERNS, STARTER, built_in, library
-from rules.matches import matches
 from rules.values import RuleStatus
 from rules.vault import load_folder
+from tests.rules.test_patterns import matches
 from tests.rules.test_vault import vault_of
 
 FILES = {

@@ -26,12 +26,16 @@ def test_a_repositorys_schema_has_no_endpoints():
     assert ("second_look" in schema, "base_url" in schema) == (True, False)
 
 
-def test_the_manuals_examples_are_valid(tmp_path):
-    examples = re.findall(r"```yaml\n(.*?)```", (DOCS / "configuration.md").read_text(), re.DOTALL)
-    for name, text in zip(["operator.yml", ".agnus.yml"], examples, strict=False):
+@pytest.mark.parametrize(
+    ("page", "name"),
+    [("run/configuration.md", "operator.yml"), ("use/repository-settings.md", ".agnus.yml")],
+)
+def test_the_manuals_examples_are_valid(tmp_path, page, name):
+    examples = re.findall(r"```yaml\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert examples
+    for text in examples:
         (file := tmp_path / name).write_text(text)
         assert run("check", file) == f"{file} is valid.\n"
-    assert len(examples) >= 2
 
 
 def test_check_prints_warnings(tmp_path, monkeypatch):
