@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from agnus.diffs.text import storable
+from agnus.locks import lock
 from agnus.models import AuditEvent, AuditName, Organisation, Repository
 from agnus.redaction import hide_cards
 
@@ -93,8 +94,7 @@ def record_policy(policy: "Compliance") -> None:
     """Records the policy unless it is the one that was recorded last."""
     values = policy.model_dump(mode="json")
     digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
-    with connection.cursor() as cursor:  # the web process and the workers start together
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('audit.policy'))")
+    lock("audit.policy")  # the web process and the workers start together
     last = AuditEvent.objects.filter(kind="policy_changed").first()
     if not last or last.details["digest"] != digest:
         tagged = {tag: names for tag, names in values.pop("repositories").items() if names}

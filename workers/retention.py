@@ -13,7 +13,8 @@ from django.utils import timezone
 from agnus import audit
 from agnus.config import load_operator_config
 from agnus.jobs import Lease
-from agnus.limits import forge_calls, forge_line, rates
+from agnus.limits.buckets import drop_returned
+from agnus.limits.forge_pace import drop_finished_turns
 from agnus.models import Job, KeptReply, ModelCall, Repository
 from reviews.core.report import Status
 from reviews.mirrors import MirrorBudget, local_mirrors
@@ -38,8 +39,8 @@ def purge(lease: Lease) -> str:
         state=Job.State.DONE,
     )
     deliveries = Delivery.objects.filter(received_at__lt=_ago(ONCE_ONLY_DAYS))
-    for drop in (rates.drop_full, forge_calls.drop_old, forge_line.drop_finished):
-        drop()
+    drop_returned()
+    drop_finished_turns()
     KeptReply.objects.filter(created_at__lt=_ago(policy.retention_days)).delete()
     counts = {
         "prompts": _blank(lease, calls, "prompt", "completion"),

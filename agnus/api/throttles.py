@@ -8,7 +8,7 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from agnus.limits.rates import take
+from agnus.limits.buckets import take
 from agnus.models import ApiKey
 from agnus.web.proxies import caller_network
 

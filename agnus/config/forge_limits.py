@@ -7,18 +7,21 @@ from pydantic import Field, HttpUrl
 
 from agnus.config.sections import Section
 
-LONGEST_WINDOW = 24 * 3600
-
 
 class Window(Section):
     # A review that is cut short repeats a few calls, so with less it might never finish.
     limit: int = Field(ge=10, le=1_000_000)
-    seconds: float = Field(gt=0, le=LONGEST_WINDOW)
+    seconds: float = Field(gt=0, le=24 * 3600)
 
 
 class Rates(Section):
     calls: tuple[Window, ...] = ()  # reads and writes together
     writes: tuple[Window, ...] = ()
+
+    def strictest(self, kind: str) -> dict[float, int]:
+        """The limit on `calls` or `writes`, by the length of the window."""
+        windows = sorted(getattr(self, kind), key=lambda window: -window.limit)
+        return {window.seconds: window.limit for window in windows}
 
 
 class ForgeLimits(Rates):

@@ -33,3 +33,7 @@ class JobKind:
 @cache
 def kinds() -> dict[str, JobKind]:
     return {kind.name: kind for kind in import_string(settings.JOBS)}
+
+
+def taking_turns() -> list[str]:
+    return [name for name, kind in kinds().items() if kind.takes_turns]

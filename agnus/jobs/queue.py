@@ -38,7 +38,6 @@ def enqueue(
         "name": name,
         "queue": queue,
         "repository_id": repository_id or arguments.get("repository_id"),
-        "lane": f"repository:{repository_id}" if kinds()[name].takes_turns else "",
         "arguments": arguments,
     }
     # The sweeper dispatches a delayed job when it is due.

@@ -17,7 +17,7 @@ from django.utils.module_loading import import_string
 from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import ForgeRefused, Throttled
 from agnus.jobs.context import working_for
-from agnus.jobs.kinds import kinds
+from agnus.jobs.kinds import kinds, taking_turns
 from agnus.jobs.lease import (
     Lease,
     LeaseLost,
@@ -127,8 +127,8 @@ def _run(lease: Lease, place: Callable[[], AbstractContextManager[None]] = nullc
             # Scheduled jobs, which have no arguments, would fill an idle installation's log.
             level = logging.INFO if job.arguments else logging.DEBUG
             logger.log(level, "%s done in %.1f s.", job, time.monotonic() - began)
-    if job.lane:  # messages that came while it was full were spent without starting a job
-        announce_oldest(Job.objects.filter(lane=job.lane))
+    if kinds()[job.name].takes_turns:  # messages that came while it was at its cap started nothing
+        announce_oldest(Job.objects.filter(name__in=taking_turns(), repository=job.repository_id))
 
 
 def _after_error(lease: Lease, error: Exception, text: str) -> None:

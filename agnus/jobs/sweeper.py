@@ -14,7 +14,7 @@ from agnus.models import Job
 
 MAX_LOST_LEASES = 5
 BATCH = 500
-# Behind a full lane these start nothing, and each costs a look at the whole backlog.
+# Behind a repository at its cap these start nothing, and each costs a look at the whole backlog.
 BATCH_AGAIN = 50
 
 

@@ -1,40 +1,49 @@
-"""Whose turn it is. Each repository has a lane, and the lane with the fewest running jobs is next.
-
-So a burst in one repository delays another's review until a thread is free, and no longer.
-"""
+"""The fair queue, in which repositories take turns, and the claiming of jobs from it."""
 
 from uuid import uuid4
 
 from django.conf import settings
-from django.db import connection
 
-from agnus.jobs.kinds import kinds
+from agnus.jobs.kinds import kinds, taking_turns
 from agnus.jobs.suspects import SUSPECT_AFTER_LOST_LEASES
+from agnus.locks import under_lock
 from agnus.models import Job
 
-# Without the lock, two workers would both see room in a lane. The statements travel together, so
-# that it is never held while a busy worker's thread waits for the processor.
-_CLAIM = """
-    SELECT pg_advisory_xact_lock(hashtext('agnus: claiming a job'));
-    WITH busy AS (
-        SELECT lane, count(*) AS running FROM agnus_job
-        WHERE state = 'running' AND lane <> '' GROUP BY lane
-    )
+
+def in_turn(entries: str, *, cap: str = "NULL") -> str:
+    """SQL for the ids of the entries that wait, in the order in which they are to be served.
+
+    `entries` selects an id, a lane, whether it runs, and since when it waits. The lane with the
+    fewest running goes first, so a burst in one delays another until a place is free, and no
+    longer. Those that would take their lane past `cap` are left out.
+    """
+    return f"""
+        SELECT id FROM (
+            SELECT *, row_number() OVER (PARTITION BY lane ORDER BY running DESC, since, id) AS turn
+            FROM ({entries}) AS entries (id, lane, running, since)
+        ) AS numbered
+        WHERE NOT running AND turn <= coalesce({cap}, turn) ORDER BY turn, since, id
+    """
+
+
+# A job of a kind that takes no turns has a lane to itself.
+_JOBS = """
+    SELECT id, coalesce(CASE WHEN name = ANY(%(taking_turns)s) THEN repository_id END, -id),
+        state = 'running', run_after
+    FROM agnus_job
+    WHERE state = 'running' OR state = 'queued' AND run_after <= statement_timestamp() AND {wanted}
+"""
+_CLAIM = f"""
     UPDATE agnus_job
     SET state = 'running', lock = '', lease_token = %(token)s,
         lease_expires_at = statement_timestamp() + make_interval(secs => %(lease)s)
-    WHERE state = 'queued' AND id = (
-        SELECT id FROM agnus_job LEFT JOIN busy USING (lane)
-        WHERE state = 'queued' AND run_after <= statement_timestamp() AND {wanted}
-            AND coalesce(running, 0) < %(cap)s
-        ORDER BY coalesce(running, 0), run_after, id LIMIT 1
-    )
+    WHERE state = 'queued' AND id = ({in_turn(_JOBS, cap="%(cap)s")} LIMIT 1)
     RETURNING id
 """
 
 
 def claim_job(job_id: int) -> Job | None:
-    """That job, if it is due and its lane has room."""
+    """That job, if it is due and its repository has room."""
     return _claim("id = %(id)s", id=job_id)
 
 
@@ -45,11 +54,14 @@ def claim_next(queue: str) -> Job | None:
     return _claim(wanted, queue=queue, names=list(kinds()), suspect=SUSPECT_AFTER_LOST_LEASES)
 
 
-def _claim(wanted: str, **parameters: int | str | list[str]) -> Job | None:
+def _claim(wanted: str, **given: object) -> Job | None:
     token = uuid4()
-    limits = {"lease": settings.JOB_LEASE_SECONDS, "cap": settings.REVIEWS_PER_REPOSITORY}
-    with connection.cursor() as cursor:
-        cursor.execute(_CLAIM.format(wanted=wanted), {"token": token, **limits, **parameters})
-        cursor.nextset()
-        row = cursor.fetchone()
-    return Job.objects.filter(pk=row[0], lease_token=token).first() if row else None
+    parameters = given | {
+        "token": token,
+        "lease": settings.JOB_LEASE_SECONDS,
+        "cap": settings.REVIEWS_PER_REPOSITORY,
+        "taking_turns": taking_turns(),
+    }
+    # Without the lock, two workers would both see room for a repository.
+    rows = under_lock("claiming a job", _CLAIM.format(wanted=wanted), parameters)
+    return Job.objects.filter(pk=rows[0][0], lease_token=token).first() if rows else None

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Now
 
@@ -16,6 +16,7 @@ from agnus.gateway.budgets import Balance, Limits, has_room, require_room
 from agnus.jobs.lease import briefly_connected
 from agnus.jobs.ramp import RAMP
 from agnus.limits.slots import line_for
+from agnus.locks import lock
 from agnus.models import DeadEndpoint, KeptReply, ModelCall, Repository, Spending
 from agnus.redaction.secrets import mask_secrets
 
@@ -142,9 +143,7 @@ class DatabaseLedger:
         """Until commit. Two workers would otherwise both find room for the last request."""
         repository = self._repository.pk if self._repository else None
         is_shared = limits.budgets.per_repository_month.limited
-        name = f"budget of {repository if is_shared else self._account}"
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+        lock(f"budget of {repository if is_shared else self._account}")
 
 
 def _balance(rows: QuerySet[Spending]) -> Balance:

@@ -7,46 +7,42 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
 from uuid import UUID, uuid4
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 
 from agnus.jobs.lease import briefly_connected
+from agnus.jobs.turns import in_turn
+from agnus.locks import under_lock
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
 
+_LINE = "SELECT id, lane, held, since FROM agnus_endpointslot WHERE endpoint = %(endpoint)s"
 # Makes the table say what this process wants now, so one that fails is made good by the next.
-# A newcomer's turn follows the last of its own lane, or else the head of the line.
-# Sent as one message: the lock is never held while this thread waits for the processor.
-_SYNC = """
-    SELECT pg_advisory_xact_lock(hashtextextended('slots of ' || %(endpoint)s, 0));
-
+# A lane that is served goes to the back, or with one slot a burst would keep it to its end.
+_SYNC = f"""
     DELETE FROM agnus_endpointslot WHERE endpoint = %(endpoint)s
-        AND (expires_at < clock_timestamp() OR process = %(process)s AND id <> ALL(%(ids)s));
+        AND (expires_at < clock_timestamp() OR process = %(process)s AND ticket <> ALL(%(ours)s));
 
     UPDATE agnus_endpointslot SET expires_at = clock_timestamp() + %(life)s
-    WHERE id = ANY(%(ids)s) AND expires_at < clock_timestamp() + %(life)s * 0.75;
+    WHERE ticket = ANY(%(ours)s) AND expires_at < clock_timestamp() + %(life)s * 0.75;
 
-    WITH line AS (SELECT * FROM agnus_endpointslot WHERE endpoint = %(endpoint)s AND NOT held)
-    INSERT INTO agnus_endpointslot (id, endpoint, process, lane, held, expires_at, turn)
-    SELECT id, %(endpoint)s, %(process)s, lane, held, clock_timestamp() + %(life)s,
-        row_number() OVER (PARTITION BY lane) + coalesce(
-            (SELECT max(turn) FROM line WHERE lane = new.lane), (SELECT min(turn) FROM line), 0
-        )
-    FROM unnest(%(ids)s::uuid[], %(lanes)s::text[], %(held)s::boolean[]) AS new (id, lane, held)
-    WHERE id NOT IN (SELECT id FROM agnus_endpointslot);
+    INSERT INTO agnus_endpointslot (ticket, endpoint, process, lane, held, expires_at)
+    SELECT ticket, %(endpoint)s, %(process)s, lane, held, clock_timestamp() + %(life)s
+    FROM unnest(%(ours)s::uuid[], %(lanes)s::text[], %(held)s::bool[]) AS new (ticket, lane, held)
+    WHERE ticket NOT IN (SELECT ticket FROM agnus_endpointslot);
 
-    WITH slots AS (SELECT * FROM agnus_endpointslot WHERE endpoint = %(endpoint)s)
-    UPDATE agnus_endpointslot SET held = true WHERE id IN (
-        SELECT id FROM slots WHERE NOT held ORDER BY turn, id
-        LIMIT greatest(%(limit)s - (SELECT count(*) FROM slots WHERE held), 0)
-    );
+    WITH line AS ({_LINE}), served AS (
+        {in_turn(_LINE)} LIMIT greatest(%(limit)s - (SELECT count(*) FROM line WHERE held), 0)
+    )
+    UPDATE agnus_endpointslot SET held = id IN (TABLE served), since = statement_timestamp()
+    WHERE endpoint = %(endpoint)s AND NOT held
+        AND lane IN (SELECT lane FROM line JOIN served USING (id));
 
-    SELECT id FROM agnus_endpointslot WHERE id = ANY(%(ids)s) AND held
+    SELECT ticket FROM agnus_endpointslot WHERE ticket = ANY(%(ours)s) AND held
 """
 
 
@@ -97,21 +93,18 @@ class Line:
                     self._sync()
 
     def _sync(self) -> None:
-        parameters: dict[str, Any] = {
+        parameters = {
             "endpoint": self._endpoint,
             "process": self._process,
             "limit": self._limit,
             "life": timedelta(seconds=settings.JOB_LEASE_SECONDS),
-            "ids": list(self._tickets),
+            "ours": list(self._tickets),
             "lanes": [each.lane for each in self._tickets.values()],
             "held": [each.granted.is_set() for each in self._tickets.values()],
         }
         try:
-            with briefly_connected(), connection.cursor() as cursor:
-                cursor.execute(_SYNC, parameters)
-                while cursor.nextset():
-                    pass
-                granted = cursor.fetchall()
+            with briefly_connected():
+                granted = under_lock(f"slots of {self._endpoint}", _SYNC, parameters)
         except DatabaseError as error:
             logger.warning("Could not update the slots of %s: %s", self._endpoint, error)
             return

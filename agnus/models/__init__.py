@@ -2,14 +2,13 @@ from agnus.models.api_key import ApiKey, Role
 from agnus.models.audit_event import AuditEvent, AuditName
 from agnus.models.connection import Connection
 from agnus.models.job import Job
-from agnus.models.limits import Allowance, EndpointSlot, ForgeCall, ForgePause, ForgeTurn
+from agnus.models.limits import EndpointSlot, ForgeTurn, SpentToken
 from agnus.models.model_call import KeptReply, ModelCall
 from agnus.models.repository import ErasedRepository, Mode, Organisation, Repository
 from agnus.models.secret_digest import SecretDigest
 from agnus.models.spending import DeadEndpoint, Spending
 
 __all__ = [
-    "Allowance",
     "ApiKey",
     "AuditEvent",
     "AuditName",
@@ -17,8 +16,6 @@ __all__ = [
     "DeadEndpoint",
     "EndpointSlot",
     "ErasedRepository",
-    "ForgeCall",
-    "ForgePause",
     "ForgeTurn",
     "Job",
     "KeptReply",
@@ -29,4 +26,5 @@ __all__ = [
     "Role",
     "SecretDigest",
     "Spending",
+    "SpentToken",
 ]

@@ -27,9 +27,6 @@ class Job(models.Model):
     )
     queue = models.CharField(max_length=32)
     key = models.CharField(max_length=200, blank=True, help_text="Only one job has a given key.")
-    lane = models.CharField(
-        max_length=64, blank=True, db_default="", help_text="Lanes take turns, and each has a cap."
-    )
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     failures = models.PositiveIntegerField(default=0)
     postponements = models.PositiveIntegerField(default=0)

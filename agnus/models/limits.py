@@ -1,56 +1,36 @@
 from django.db import models
+from django.db.models.functions import Now
 
 from agnus.models.job import Job
 
 
-class Allowance(models.Model):
-    """How much of a rate limit is spent. No row means that nothing is."""
+class SpentToken(models.Model):
+    """One use of a rate limit. A bucket with no rows is full."""
 
-    name = models.TextField(primary_key=True)
-    full_at = models.DateTimeField(help_text="When all that was spent has been earned back.")
+    owner = models.TextField()
+    bucket = models.TextField()
+    back_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "bucket", "back_at"], name="tokens_by_bucket")]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.bucket} of {self.owner}"
 
 
 class EndpointSlot(models.Model):
     """One request's place at a model's endpoint, or in the line for it."""
 
-    id = models.UUIDField(primary_key=True)
+    ticket = models.UUIDField(unique=True)
     endpoint = models.TextField()
     process = models.UUIDField()
     lane = models.TextField(help_text="Lanes take turns.")
-    turn = models.BigIntegerField()
+    since = models.DateTimeField(db_default=Now(), help_text="It came, or its lane was served.")
     held = models.BooleanField()
     expires_at = models.DateTimeField(help_text="Put off for as long as its process lives.")
 
     def __str__(self) -> str:
         return f"{self.lane} at {self.endpoint}"
-
-
-class ForgeCall(models.Model):
-    """One call by an account that has a rate limit."""
-
-    account = models.TextField()
-    made_at = models.DateTimeField()
-    write = models.BooleanField()
-    background = models.BooleanField()
-
-    class Meta:
-        indexes = [models.Index(fields=["account", "made_at"])]
-
-    def __str__(self) -> str:
-        return f"{self.account} at {self.made_at}"
-
-
-class ForgePause(models.Model):
-    """The forge has asked this account to make no calls for a while."""
-
-    account = models.TextField(primary_key=True)
-    until = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return self.account
 
 
 class ForgeTurn(models.Model):

@@ -1,6 +1,5 @@
 """Which of our rows a forge's repository is. Its id decides: names change, and are used again."""
 
-from django.db import connection as database
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -8,6 +7,7 @@ from agnus import audit
 from agnus.errors import BadInput, Conflict
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteRepository
+from agnus.locks import lock
 from agnus.models import Connection, ErasedRepository, Organisation, Repository
 
 FORGE = "forge"  # the actor of what Agnus only follows
@@ -68,9 +68,7 @@ def erased(connection: Connection, remote: RemoteRepository) -> QuerySet[ErasedR
 
 def lock_owner(name: str) -> None:
     """A burst of webhooks, or a double click, must not hand one name over twice."""
-    owner = f"owner:{name.partition('/')[0].lower()}"
-    with database.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [owner])
+    lock(f"owner:{name.partition('/')[0].lower()}")
 
 
 def set_aside(repository: Repository, *, actor: str) -> None:

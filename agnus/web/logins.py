@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
-from agnus.limits.rates import take
+from agnus.limits.buckets import take
 from agnus.web.proxies import caller_network
 
 WINDOW_SECONDS = 15 * 60

@@ -16,7 +16,7 @@ from django.db.models.functions import Now
 
 from agnus.forges.values import ForgeKind
 from agnus.jobs.run import run_job
-from agnus.models import ForgePause, Job, Repository
+from agnus.models import Job, Repository, SpentToken
 from agnus.repositories.connect import connect
 from reviews.models import Review
 from tests.support.github import GitHub
@@ -71,7 +71,7 @@ class Service:
         while True:
             if skip_waits:
                 queued.update(run_after=Now())
-                ForgePause.objects.all().delete()
+                SpentToken.objects.filter(bucket="pause").delete()
             if not (due := list(queued.filter(run_after__lte=Now()).order_by("pk"))):
                 return
             for job in due:

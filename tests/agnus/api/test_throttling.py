@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 
 from agnus.api import throttles
-from agnus.models import Allowance
+from agnus.models import SpentToken
 from reviews.models import Review
 from tests.support.submissions import BUGGY_DIFF
 
@@ -34,7 +34,7 @@ def test_the_body_is_not_read(spent):
 
 def test_it_may_go_on_after_the_wait(spent):
     wait = timedelta(seconds=int(spent.get(URL)["Retry-After"]))
-    Allowance.objects.update(full_at=F("full_at") - wait)
+    SpentToken.objects.update(back_at=F("back_at") - wait)
     assert spent.get(URL).status_code == 200
 
 
@@ -54,4 +54,4 @@ def test_what_needs_no_key_is_limited_by_address(client, db, monkeypatch):
 def test_webhooks_and_probes_are_not_counted(client, db):
     assert client.post("/api/webhooks/github").status_code == 401
     assert client.get("/healthz").status_code == 200
-    assert not Allowance.objects.exists()
+    assert not SpentToken.objects.exists()

@@ -10,7 +10,7 @@ from agnus.models import Job
 
 def claimed_lane(_=None):
     job = claim_next(Queue.REVIEWS)
-    return job and (job.repository.name.removeprefix("team/") if job.lane else "")
+    return job and (job.repository.name.removeprefix("team/") if job.repository else "")
 
 
 def test_the_lane_with_the_fewest_running_jobs_goes_next(job_that):

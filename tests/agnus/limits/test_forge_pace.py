@@ -17,9 +17,10 @@ from agnus.forges.protocol import ForgeRefused, Throttled
 from agnus.jobs import LeaseLost
 from agnus.jobs.context import working_for
 from agnus.jobs.lease import briefly_connected
-from agnus.limits import forge_calls, forge_line, forge_pace, forge_pauses
-from agnus.limits.forge_pace import forge_of
-from agnus.models import Connection, ForgeCall, ForgeTurn, Job
+from agnus.limits import forge_pace
+from agnus.limits.forge_pace import drop_finished_turns, forge_of
+from agnus.models import Connection, ForgeTurn, Job, SpentToken
+from agnus.repositories.connect import create_repository
 from tests.support.pull import finding
 
 pytestmark = pytest.mark.django_db
@@ -54,8 +55,10 @@ def client(github):
     return client
 
 
-def running(queue="reviews", lane=""):
-    return Job.objects.create(queue=queue, lane=lane, state="running", lease_token=uuid4())
+def running(queue="reviews", of=None):
+    repository = of and create_repository(f"team/{of}")[0]
+    fields = {"state": "running", "lease_token": uuid4()}
+    return Job.objects.create(queue=queue, repository=repository, **fields)
 
 
 def read(forge):
@@ -79,7 +82,7 @@ def until_refused(client, call, **fields):
 
 
 def let_pass(seconds):
-    ForgeCall.objects.update(made_at=F("made_at") - timedelta(seconds=seconds))
+    SpentToken.objects.update(back_at=F("back_at") - timedelta(seconds=seconds))
 
 
 @pytest.mark.django_db(transaction=True)
@@ -145,9 +148,9 @@ def test_a_backlog_is_spread_out_keeps_its_order_and_lets_another_repository_by(
     def turn(job):
         return round((until_refused(client, read, job=job).retry_after - HOUR) / 360)
 
-    burst = [running(lane="busy") for _ in range(5)]
+    burst = [running(of="busy") for _ in range(5)]
     assert [turn(job) for job in burst] == [0, 1, 2, 3, 4]
-    assert turn(running(lane="quiet")) == 1
+    assert turn(running(of="quiet")) == 1
     assert [turn(job) for job in burst] == [0, 2, 3, 4, 5]
 
 
@@ -158,7 +161,7 @@ def test_retry_after_pauses_the_account_on_every_worker(client, limit, github, l
     github.faults.fail(status=status, headers={"Retry-After": "600"})
     with client() as forge, pytest.raises(TryLater):
         read(forge)
-    forge_pauses._until.clear()  # as in another process
+    forge_pace._paused_until.clear()  # as in another process
     assert until_refused(client, read).retry_after == pytest.approx(600, abs=60)
     with client(account="other") as forge:
         read(forge)
@@ -194,16 +197,22 @@ def test_an_operators_call_is_counted_but_not_held_back(client, limit, github):
     ours = Connection(kind="github", base_url=github.url, account="agnus", token="any")
     with forge_of(ours) as forge:
         read(forge)
-    assert len(github.requests) == ForgeCall.objects.count() == 11
+    assert len(github.requests) == SpentToken.objects.count() == 11
 
 
-def test_what_no_longer_counts_is_dropped(client, limit):
+def test_a_job_leaves_the_line_when_it_ends(client, limit):
     limit(calls=10)
     until_refused(client, read)
-    assert (forge_calls.drop_old(), forge_line.drop_finished()) == (0, 0)
-    let_pass(25 * HOUR)
+    assert drop_finished_turns() == 0
     Job.objects.update(state="done")
-    assert (forge_calls.drop_old(), forge_line.drop_finished()) == (10, 1)
+    assert drop_finished_turns() == 1
+
+
+def test_of_two_windows_of_one_length_the_stricter_holds(client, github, monkeypatch):
+    windows = [{"limit": most, "seconds": HOUR} for most in (12, 20)]
+    monkeypatch.setattr(forge_pace, "rates_for", lambda *_: Rates(calls=windows))
+    until_refused(client, read)
+    assert len(github.requests) == 12
 
 
 def test_held_reviews_wait_uncounted_and_ask_the_model_once(service, model, limit):

@@ -37,7 +37,7 @@ def gateway(model, kept_in, limit):
 def foreign_slot(endpoint="main", seconds=600):
     ends = Now() + timedelta(seconds=seconds)
     EndpointSlot.objects.create(
-        id=uuid4(), endpoint=endpoint, process=uuid4(), turn=1, held=True, expires_at=ends
+        ticket=uuid4(), endpoint=endpoint, process=uuid4(), held=True, expires_at=ends
     )
 
 
