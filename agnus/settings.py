@@ -129,7 +129,7 @@ WHITENOISE_USE_FINDERS = True
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["agnus.api.access.BearerKey"],
     "DEFAULT_PERMISSION_CLASSES": ["agnus.api.access.HasRole"],
-    "DEFAULT_THROTTLE_CLASSES": ["agnus.api.throttles.RequestsPerMinute"],
+    "DEFAULT_THROTTLE_CLASSES": ["agnus.api.access.RequestsPerMinute"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     # No answers to OPTIONS: /api/schema describes the routes.
     "DEFAULT_METADATA_CLASS": None,
@@ -161,8 +161,8 @@ UNFOLD = {
     "SITE_HEADER": "Agnus",
     "SITE_SYMBOL": "rate_review",
     "SITE_URL": None,
-    "SIDEBAR": {"navigation": "agnus.admin.menu.navigation"},
-    "DASHBOARD_CALLBACK": "agnus.admin.index.overview",
+    "SIDEBAR": {"navigation": "agnus.admin.site.navigation"},
+    "DASHBOARD_CALLBACK": "agnus.admin.site.overview",
     "STYLES": ["/static/agnus/admin.css"],
 }
 

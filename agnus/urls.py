@@ -5,7 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from agnus.api.repositories import Repositories, RepositoryDetail
 
-handler403 = "agnus.admin.forbidden.forbidden"
+handler403 = "agnus.admin.site.forbidden"
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),

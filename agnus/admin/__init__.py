@@ -1,3 +1,3 @@
-from agnus.admin import audit, connections, index, jobs, keys, repositories, users
+from agnus.admin import audit, connections, jobs, keys, repositories, site, users
 
-__all__ = ["audit", "connections", "index", "jobs", "keys", "repositories", "users"]
+__all__ = ["audit", "connections", "jobs", "keys", "repositories", "site", "users"]

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.admin.utils import unquote
 from django.db import transaction
+from django.db.models import QuerySet
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
@@ -43,6 +44,12 @@ class EditingAdmin(ModelAdmin):
         seen = request.POST.get("seen") or (row and self._digest(request, row))
         context["seen"] = seen or secrets.token_hex(32)
         return super().render_change_form(request, context, *args, **kwargs)
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        """One by one, so that each is audited."""
+        for row in queryset:
+            self.delete_model(request, row)
 
     def _would_undo(self, request: HttpRequest, row: Any) -> bool:
         if request.POST.get("seen", "") in ("", self._digest(request, row)):

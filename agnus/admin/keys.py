@@ -101,11 +101,6 @@ class ApiKeyAdmin(EditingAdmin):
         record_key("key_deleted", obj, actor=request.user.get_username())
         obj.delete()
 
-    @transaction.atomic
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:
-        for key in queryset:
-            self.delete_model(request, key)
-
     def response_add(
         self, request: HttpRequest, obj: ApiKey, post_url_continue: str | None = None
     ) -> HttpResponse:

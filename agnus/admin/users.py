@@ -6,8 +6,6 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
-from django.db import transaction
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from unfold import forms
 
@@ -39,11 +37,6 @@ class AccessAdmin(EditingAdmin):
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         self.record(request, f"{self.opts.model_name}_deleted", str(obj), {})
         obj.delete()
-
-    @transaction.atomic
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        for row in queryset:
-            self.delete_model(request, row)
 
     def record(
         self, request: HttpRequest, kind: str, subject: str, details: Mapping[str, object]

@@ -1,14 +1,22 @@
-"""Who is calling, what they may do, and which repositories they see."""
+"""Who is calling, what they may do and how often, and which repositories they see."""
 
+import math
 from typing import Any, cast
 
+from django.conf import settings
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed, NotFound
+from rest_framework.exceptions import AuthenticationFailed, NotFound, Throttled
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 
+from agnus.limits.buckets import take
 from agnus.models import ApiKey, Repository, Role
+from agnus.web.proxies import caller_network
+
+# The API's description needs no key, and takes a while to work out.
+MAX_KEYLESS_REQUESTS = 60
 
 
 class BearerKey(BaseAuthentication):
@@ -54,3 +62,16 @@ class RepositoryName(serializers.CharField):
     def run_validation(self, *args: Any, **kwargs: Any) -> Any:
         name = super().run_validation(*args, **kwargs)
         return visible_repository(self.context["request"], name) if name else None
+
+
+class RequestsPerMinute(BaseThrottle):
+    """Webhooks and probes are no API views, so they never wait."""
+
+    def allow_request(self, request: Request, view: Any) -> bool:
+        if isinstance(request.auth, ApiKey):
+            kind, caller, limit = "key", str(request.auth.pk), settings.REQUESTS_PER_KEY
+        else:
+            kind, caller, limit = "address", caller_network(request), MAX_KEYLESS_REQUESTS
+        if wait := take(f"api {kind} {caller}", limit=limit, seconds=60):
+            raise Throttled(math.ceil(wait), f"This {kind} is past {limit:,} requests a minute.")
+        return True

@@ -1,8 +1,7 @@
 """The operator's configuration, and what a repository may lay over it."""
 
 from agnus.config.compliance import Compliance
-from agnus.config.embeddings import EmbeddingSettings
-from agnus.config.endpoints import Endpoint
+from agnus.config.endpoints import EmbeddingSettings, Endpoint
 from agnus.config.loader import load_operator_config
 from agnus.config.operator import OperatorConfig
 from agnus.config.review import ReviewSettings, RuffSettings, repository_settings

@@ -1,9 +1,11 @@
-"""Where a model is served."""
+"""Where models are served: those that review, and the one that turns text into vectors."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
     HttpUrl,
     JsonValue,
@@ -24,6 +26,31 @@ _OWN_PARAMETERS = """model messages input instructions tools tool_choice respons
     store background conversation previous_response_id truncation max_tokens max_completion_tokens
     max_output_tokens"""
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+def _plain_address(written: str) -> str:
+    try:
+        url = HttpUrl(written)
+    except ValidationError:
+        raise ValueError("Expected an address such as http://localhost:11434/v1") from None
+    if url.username or url.password or url.query or url.fragment:
+        raise ValueError("The address cannot hold a user, a password, a ? or a #")
+    return str(url).rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
+
+
+def _name_of_a_setting(written: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", written):
+        raise ValueError("Expected the name of a setting, such as OPENAI_API_KEY, not a key")
+    return written
+
+
+Address = Annotated[str, AfterValidator(_plain_address)]
+EmbeddingAddress = Annotated[Address, AfterValidator(lambda url: url.removesuffix("/embeddings"))]
+SettingName = Annotated[str, AfterValidator(_name_of_a_setting)]
+
 
 class Destination(Section):
     """What the operator declares of a server. Nothing here can be verified."""
@@ -36,9 +63,9 @@ class Destination(Section):
 
 class Endpoint(Destination):
     name: str = Field(min_length=1, max_length=100)
-    base_url: str
+    base_url: Address
     model: str = Field(min_length=1, max_length=200)
-    api_key_env: str | None = None  # the setting that holds the key; None for a keyless server
+    api_key_env: SettingName | None = None  # which holds the key; None for a keyless server
     context_window: int = Field(default=128_000, ge=2048)  # tokens
     max_output_tokens: int | None = Field(default=None, ge=1)
     timeout: float = Field(default=180, gt=0, le=3600)  # seconds, for a whole call
@@ -57,24 +84,6 @@ class Endpoint(Destination):
         """The room kept for an answer, hidden reasoning included."""
         return self.max_output_tokens or min(16_000, self.context_window // 4)
 
-    @field_validator("base_url")
-    @classmethod
-    def _plain_address(cls, written: str) -> str:
-        try:
-            url = HttpUrl(written)
-        except ValidationError:
-            raise ValueError("Expected an address such as http://localhost:11434/v1") from None
-        if url.username or url.password or url.query or url.fragment:
-            raise ValueError("The address cannot hold a user, a password, a ? or a #")
-        return str(url).rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _name_of_a_setting(cls, written: str | None) -> str | None:
-        if written is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", written):
-            raise ValueError("Expected the name of a setting, such as OPENAI_API_KEY, not a key")
-        return written
-
     @field_validator("extra_parameters")
     @classmethod
     def _not_our_own(cls, written: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -86,4 +95,38 @@ class Endpoint(Destination):
     def _room_for_a_prompt(self) -> Self:
         if self.context_window - self.answer_tokens < 1024:
             raise ValueError("max_output_tokens must leave 1024 tokens of context_window free")
+        return self
+
+
+class EmbeddingSettings(Destination):
+    enabled: bool = True
+    model: str = Field(default=DEFAULT_MODEL, min_length=1, max_length=200)
+    base_url: EmbeddingAddress | None = None  # None for a model that runs in this process
+    api_key_env: SettingName | None = None
+    timeout: float = Field(default=30, gt=0, le=3600)  # seconds, for one call to the endpoint
+
+    @property
+    def name(self) -> str:
+        return "embeddings"
+
+    @property
+    def folder(self) -> Path | None:
+        """Never a relative path: that would name a folder of the repository under review."""
+        is_path = self.base_url is None and self.model.startswith(("/", "~/"))
+        return Path(self.model).expanduser() if is_path else None
+
+    @model_validator(mode="after")
+    def _somewhere_to_run(self) -> Self:
+        if not self.enabled:
+            return self
+        if self.base_url:
+            if "model" not in self.model_fields_set:
+                raise ValueError("With base_url, set model to the name that the endpoint knows")
+        elif self.api_key_env:
+            raise ValueError("With api_key_env, set base_url to the endpoint that takes the key")
+        elif not (self.folder or _HUB_NAME.fullmatch(self.model)):
+            raise ValueError(
+                f"Expected a Hugging Face name such as {DEFAULT_MODEL}, or a folder's absolute "
+                "path. An endpoint's model also needs embeddings.base_url"
+            )
         return self

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agnus.config.embeddings import EmbeddingSettings
-from agnus.config.endpoints import Endpoint
+from agnus.config.endpoints import EmbeddingSettings, Endpoint
 from agnus.config.operator import OperatorConfig
 from agnus.config.review import ReviewSettings
 from agnus.config.yaml import MAX_CHARACTERS, explain, read_yaml

@@ -2,23 +2,55 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from agnus.config.analysers import CommandAnalyser
 from agnus.config.cautions import cautions
 from agnus.config.compliance import Compliance
-from agnus.config.embeddings import EmbeddingSettings
-from agnus.config.endpoints import Endpoint
+from agnus.config.endpoints import EmbeddingSettings, Endpoint
 from agnus.config.forge_limits import ForgeLimits
 from agnus.config.orchestrator import Orchestrator
-from agnus.config.presets import PRESETS, Preset
 from agnus.config.review import ReviewSettings
 from agnus.config.routing import Routing, Tiers
 from agnus.config.sections import Budgets, CalibrationSettings, Section
 from agnus.environment import setting
 from agnus.vocabulary import DataTag
+
+Preset = Literal["open-source", "regulated", "legacy", "prototype"]
+
+# Starting points. Any key that the file gives wins.
+PRESETS: dict[Preset, dict[str, dict[str, object]]] = {
+    "open-source": {
+        "routing": {"fixed_tier": "fast"},
+        "defaults": {"precision_threshold": 0.85},
+    },
+    "regulated": {
+        "compliance": {
+            "gdpr": {"transfer_restriction": True},
+            "hipaa": {"baa_required": True, "min_necessary_access": True},
+            "diff_retention_days": 30,
+        },
+        "defaults": {"second_look": "all"},
+    },
+    "legacy": {
+        "routing": {"fallback": {"max_retries": 3}},
+        "defaults": {
+            "context": {"max_snippets": 10, "max_tokens": 12_000},
+            "feedback": {"dismissal_limit": 1, "examples": 10},
+        },
+    },
+    "prototype": {
+        "routing": {"fixed_tier": "frontier"},
+        "defaults": {
+            "precision_threshold": 0.5,
+            "max_comments": 15,
+            "second_look": "off",
+            "depth": 0,
+        },
+    },
+}
 
 Named = TypeVar("Named", Endpoint, CommandAnalyser)
 

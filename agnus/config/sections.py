@@ -1,8 +1,10 @@
 """What every part of a configuration file has in common, and the small parts."""
 
+import json
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic.json_schema import GenerateJsonSchema
 
 from agnus.config.patterns import PathPattern
 
@@ -94,3 +96,9 @@ class RuleSettings(Section):
     paths: tuple[PathPattern, ...] = Field(default=(), max_length=100)  # beside .agnus/rules/
     enable: tuple[str, ...] = Field(default=(), max_length=100)
     disable: tuple[str, ...] = Field(default=(), max_length=100)
+
+
+def json_schema(file: type[Section]) -> str:
+    """For editors."""
+    schema = {"$schema": GenerateJsonSchema.schema_dialect, **file.model_json_schema()}
+    return json.dumps(schema, indent=2) + "\n"

@@ -39,7 +39,7 @@ class Embedder:
     def prepare(self) -> None:
         """Download the model if need be, and see that it works."""
         if self.enabled and not self._settings.base_url:
-            from agnus.gateway.model_files import download
+            from agnus.gateway.local_embeddings import download
 
             about_to_wait()
             download(self._settings)

@@ -56,10 +56,6 @@ class Exchange:
         self._settings = self.endpoint.model_dump_json()
         self.dialect = _dialects.get(self._settings) or Dialect.first_for(self.endpoint)
 
-    @property
-    def usage(self) -> Usage:
-        return self.meter.usage
-
     def answer(self, parse: Callable[[str], T], retries: int) -> Answer[T]:
         failures = 0
         while True:
@@ -79,7 +75,7 @@ class Exchange:
                 failures += fault.passing
             except BudgetSpent as spent:
                 if not self.turns.taken:
-                    spent.usage = self.usage
+                    spent.usage = self.meter.usage
                     raise
                 self.turns.take_back(everything=False)  # a shorter request may still fit
             else:
@@ -87,7 +83,7 @@ class Exchange:
                     value=value,
                     endpoint=self.endpoint.name,
                     model=self.endpoint.model,
-                    usage=self.usage,
+                    usage=self.meter.usage,
                     lacked_tools=bool(self.turns.investigation) and not self.dialect.tools,
                 )
 
@@ -174,7 +170,7 @@ class Exchange:
         if cannot_wait or not fault.passing or failures >= retries:
             raise ModelFailed(
                 hide_cards(str(fault)),
-                usage=self.usage,
+                usage=self.meter.usage,
                 retry_after=max(fault.wait or 0, 1) if is_outage else None,
                 too_long=fault.too_long,
                 down=fault.down,

@@ -11,10 +11,9 @@ from agnus.gateway.budgets import Limits
 from agnus.gateway.checkpoint import Checkpoint
 from agnus.gateway.embedder import Embedder
 from agnus.gateway.exchange import Exchange
-from agnus.gateway.fallback import first_answer
 from agnus.gateway.json_replies import strict_object
 from agnus.gateway.ledger import Ledger, MemoryLedger
-from agnus.gateway.routes import Route, room, routes
+from agnus.gateway.routes import Route, first_answer, room, routes
 from agnus.gateway.turns import Turns, note
 from agnus.gateway.values import (
     Answer,
@@ -159,18 +158,16 @@ class Gateway:
         kept = checkpoint.ledger.kept_replies(prompt.identity) if prompt.identity else {}
 
         def ask_one(route: Route) -> Answer[T]:
-            turns, paid = (
-                Turns(hidden, investigation, room(route.endpoint)),
-                kept.get(route.identity),
-            )
-            exchange = Exchange(route, turns, tokeniser, checkpoint, deadline, paid or ())
+            turns = Turns(hidden, investigation, room(route.endpoint))
+            paid = kept.get(route.identity, ())
+            exchange = Exchange(route, turns, tokeniser, checkpoint, deadline, paid)
             outcome = Outcome.FAILED
             try:
                 answer = exchange.answer(parse, fallback.max_retries)
                 outcome = Outcome.ANSWERED
                 return answer
             finally:
-                if exchange.usage.calls:
+                if exchange.meter.usage.calls:
                     self._note(route, outcome)
 
         return first_answer(fitting, ask_one, checkpoint.ledger, fallback, kept)

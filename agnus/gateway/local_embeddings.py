@@ -1,22 +1,78 @@
-"""A sentence-embedding model in ONNX form, run in this process."""
+"""A sentence-embedding model in ONNX form, from a folder or the Hugging Face cache, run here."""
 
 import os
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
+import httpx2
 import numpy as np
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
 from agnus.config import EmbeddingSettings
-from agnus.gateway.model_files import ModelFiles, on_disk
 from agnus.gateway.values import EmbeddingFailed, Vector
+
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = "onnx/model.onnx"
 
 MAX_TOKENS = 256
 # Each run takes one core and its own working memory; further callers wait their turn.
 RUNS_AT_ONCE = min(4, os.cpu_count() or 1)
 
 _loading = threading.Lock()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFiles:
+    tokenizer: Path
+    weights: Path
+
+
+def on_disk(settings: EmbeddingSettings) -> ModelFiles:
+    """Never uses the network."""
+    if folder := settings.folder:
+        return _in_folder(folder)
+    tokenizer, weights = (_cached(settings.model, name) for name in (_TOKENIZER, _WEIGHTS))
+    if not (tokenizer and weights):
+        raise EmbeddingFailed(f"The embedding model {settings.model} is not downloaded yet.")
+    return ModelFiles(tokenizer=tokenizer, weights=weights)
+
+
+def download(settings: EmbeddingSettings) -> None:
+    """Fetches only what is missing, so the model behind stored vectors is never updated."""
+    if settings.folder:
+        return
+    for name in (_TOKENIZER, _WEIGHTS):
+        try:
+            if not _cached(settings.model, name):
+                hf_hub_download(settings.model, name)
+        except (OSError, ValueError, RuntimeError, httpx2.HTTPError) as error:
+            raise EmbeddingFailed(
+                f"Cannot download {name} of {settings.model} from Hugging Face "
+                f"({type(error).__name__}). Check the name, the connection and that the cache "
+                "(HF_HOME) is writable, or set AGNUS_EMBEDDING_MODEL to a folder."
+            ) from error
+
+
+def _cached(model: str, name: str) -> Path | None:
+    try:
+        found = try_to_load_from_cache(model, name)
+    except (OSError, ValueError) as error:
+        raise EmbeddingFailed(f"Cannot look for {model} in the model cache: {error}") from error
+    return Path(found) if isinstance(found, str) else None
+
+
+def _in_folder(folder: Path) -> ModelFiles:
+    try:
+        weights = [path for path in (folder / _WEIGHTS, folder / "model.onnx") if path.is_file()]
+        if weights and (folder / _TOKENIZER).is_file():
+            return ModelFiles(tokenizer=folder / _TOKENIZER, weights=weights[0])
+    except OSError as error:
+        raise EmbeddingFailed(f"Cannot read {folder}: {error.strerror}.") from error
+    raise EmbeddingFailed(f"{folder} must hold {_TOKENIZER}, and model.onnx or {_WEIGHTS}.")
 
 
 class LocalModel:

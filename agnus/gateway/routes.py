@@ -1,13 +1,15 @@
-"""The endpoints that a question may go to, in the order in which they are tried."""
+"""The endpoints that a question may go to, tried one after another until one answers."""
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from agnus.config import Endpoint, OperatorConfig
-from agnus.config.routing import Share
+from agnus.config.routing import Fallback, Share
 from agnus.gateway.budgets import BYTES_PER_TOKEN
+from agnus.gateway.ledger import Ledger
+from agnus.gateway.values import Answer, BudgetSpent, ModelFailed, T, Usage
 from agnus.vocabulary import Tier
 
 _RESERVED_TOKENS = 600  # the schema, a note about a bad reply, and the chat's own framing
@@ -85,3 +87,47 @@ def _draw(share: Share, key: str) -> float:
     digest = hashlib.sha256(f"{share.endpoint}\n{key}".encode(errors="replace")).digest()
     uniform = (int.from_bytes(digest[:6]) + 0.5) / 2**48
     return share.weight / -math.log(uniform)
+
+
+def first_answer(
+    routes: Sequence[Route],
+    ask: Callable[[Route], Answer[T]],
+    ledger: Ledger,
+    fallback: Fallback,
+    begun: Collection[str],
+) -> Answer[T]:
+    """An endpoint that had `begun` to answer before a retry goes first: that much is paid for."""
+    dead = ledger.dead() if len(routes) > 1 else frozenset()
+    failures: dict[str, ModelFailed] = {}
+    usage = Usage()
+    for route in sorted(
+        routes, key=lambda each: (each.identity not in begun, each.identity in dead)
+    ):
+        try:
+            answer = ask(route)
+        except BudgetSpent as spent:
+            spent.usage += usage
+            raise
+        except ModelFailed as failure:
+            usage += failure.usage
+            failures[route.endpoint.name] = failure
+            if failure.down:
+                ledger.mark_dead(route.identity, seconds=fallback.skip_seconds)
+        else:
+            if route.identity in dead:
+                ledger.mark_dead(route.identity, seconds=0)
+            return replace(answer, usage=usage + answer.usage)
+    raise _together(failures, usage)
+
+
+def _together(failures: dict[str, ModelFailed], usage: Usage) -> ModelFailed:
+    if len(failures) == 1:
+        return next(iter(failures.values()))
+    waits = [each.retry_after for each in failures.values() if each.retry_after is not None]
+    return ModelFailed(
+        "No endpoint answered. " + " ".join(f"{name}: {why}" for name, why in failures.items()),
+        usage=usage,
+        retry_after=min(waits, default=None),
+        too_long=any(each.too_long for each in failures.values()),
+        down=any(each.down for each in failures.values()),
+    )

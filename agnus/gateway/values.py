@@ -1,7 +1,7 @@
 """What goes into the gateway, and what comes out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -115,23 +115,16 @@ class UnusableReply(Exception):
         self.reason = reason
 
 
+@dataclass(eq=False)
 class ModelFailed(Exception):
-    """No usable answer. The message holds neither the key nor any of the prompt."""
+    """No usable answer."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        usage: Usage | None = None,
-        retry_after: float | None = None,
-        too_long: bool = False,
-        down: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.usage = usage or Usage()
-        self.retry_after = retry_after  # seconds, if the endpoint is away or busy for now
-        self.too_long = too_long  # less work in one call may succeed
-        self.down = down  # the endpoint would have failed any other prompt too
+    message: str  # holds neither the key nor any of the prompt
+    _: KW_ONLY
+    usage: Usage = field(default_factory=Usage)
+    retry_after: float | None = None  # seconds, if the endpoint is away or busy for now
+    too_long: bool = False  # less work in one call may succeed
+    down: bool = False  # the endpoint would have failed any other prompt too
 
     @property
     def may_lift(self) -> bool:
@@ -153,25 +146,17 @@ class EmbeddingFailed(Exception):
     """No usable vectors. The message holds neither the key nor any of the texts."""
 
 
+@dataclass(eq=False)
 class Fault(Exception):
     """One attempt went wrong. It never leaves the gateway."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        passing: bool = False,
-        wait: float | None = None,
-        too_long: bool = False,
-        complaint: str | None = None,
-        down: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.passing = passing  # another attempt may succeed
-        self.wait = wait  # seconds that the endpoint asked for
-        self.too_long = too_long
-        self.complaint = complaint  # what to tell the model about its reply
-        self.down = down
+    message: str
+    _: KW_ONLY
+    passing: bool = False  # another attempt may succeed
+    wait: float | None = None  # seconds that the endpoint asked for
+    too_long: bool = False
+    complaint: str | None = None  # what to tell the model about its reply
+    down: bool = False
 
 
 class TimedOut(Fault):

@@ -1,12 +1,13 @@
 """One bare copy of a repository, from which reviews read its code."""
 
+import fcntl
 import hashlib
 import os
 import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,7 +19,6 @@ from agnus.git.changes import open_change
 from agnus.git.fetches import Remote
 from agnus.git.log import Commit, commits_between, commits_touching
 from agnus.git.objects import object_id
-from agnus.git.occupancy import occupied, vacant
 from agnus.git.process import Git, GitFailed
 from agnus.git.trees import open_tree
 from agnus.threads import about_to_wait
@@ -52,16 +52,23 @@ class Mirror:
             SSH_ASKPASS="",
         )
 
-    def in_use(self) -> AbstractContextManager[None]:
-        """No process removes or compacts the mirror during this block."""
-        return occupied(self.path)
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """No process removes or compacts the mirror during this block. Others may use it too."""
+        while True:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with _flocked(self.path, fcntl.LOCK_SH) as held:
+                if held:
+                    self.path.touch()  # for `used_at`
+                    yield
+                    return
 
     def used_at(self) -> float:
         return self.path.stat().st_mtime
 
     def remove(self) -> bool:
         """False if it is in use."""
-        with vacant(self.path) as unused:
+        with _vacant(self.path) as unused:
             if unused:
                 self._ready.unlink(missing_ok=True)  # first, in case we are killed halfway
                 shutil.rmtree(self.path)
@@ -70,7 +77,7 @@ class Mirror:
     def compact(self) -> bool:
         """Drop the pull requests that were not fetched lately. False if the mirror is in use."""
         long_ago = time.time() - KEEP_PULLS_DAYS * 86400
-        with vacant(self.path) as unused:
+        with _vacant(self.path) as unused:
             old = [each for each in self._fetched.glob("*") if each.stat().st_mtime < long_ago]
             if unused and old:
                 used_at = self.used_at()
@@ -189,3 +196,21 @@ def _branch_ref(branch: str) -> str:
     if _NOT_IN_A_BRANCH.search(branch):
         raise BadInput(f"{branch[:200]!r} is not a branch name.")
     return f"refs/heads/{branch}"
+
+
+def _vacant(folder: Path) -> AbstractContextManager[bool]:
+    """Whether nobody uses it. If so, new users wait for the block to end."""
+    return _flocked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@contextmanager
+def _flocked(folder: Path, mode: int) -> Iterator[bool]:
+    with ExitStack() as opened:
+        held = False
+        with suppress(FileNotFoundError, BlockingIOError):
+            handle = os.open(folder, os.O_RDONLY)
+            opened.callback(os.close, handle)
+            fcntl.flock(handle, mode)
+            # It may have been removed, and made again, while we waited.
+            held = os.path.samestat(os.fstat(handle), folder.stat())
+        yield held

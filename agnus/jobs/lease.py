@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from datetime import timedelta
 from functools import partial
 from typing import Self
@@ -22,6 +22,9 @@ from agnus.models import Job
 logger = logging.getLogger(__name__)
 
 LOCK_WAIT_SECONDS = 10
+
+# Which job this thread works for, so that log lines can name it.
+current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
 
 
 class LeaseLost(Exception):
@@ -113,3 +116,12 @@ def briefly_connected() -> Iterator[None]:
 
 def _expiry() -> Expression:
     return Now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+@contextmanager
+def working_for(job: Job) -> Iterator[None]:
+    token = current_job.set(job)
+    try:
+        yield
+    finally:
+        current_job.reset(token)

@@ -16,7 +16,6 @@ from django.utils.module_loading import import_string
 
 from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import ForgeRefused, Throttled
-from agnus.jobs.context import working_for
 from agnus.jobs.kinds import kinds, taking_turns
 from agnus.jobs.lease import (
     Lease,
@@ -25,6 +24,7 @@ from agnus.jobs.lease import (
     Postponed,
     briefly_connected,
     release_connection,
+    working_for,
 )
 from agnus.jobs.queue import announce_oldest, dispatch
 from agnus.jobs.ramp import RAMP

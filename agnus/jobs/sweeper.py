@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from agnus.jobs.context import working_for
+from agnus.jobs.lease import working_for
 from agnus.jobs.queue import dispatch, queues_with_messages
 from agnus.jobs.run import fail
 from agnus.models import Job

@@ -14,8 +14,7 @@ from agnus.forges import open_forge
 from agnus.forges.protocol import Forge, Pace, Throttled
 from agnus.forges.values import Credentials, ForgeKind
 from agnus.jobs import Lease, Queue
-from agnus.jobs.context import current_job
-from agnus.jobs.lease import briefly_connected, release_connection
+from agnus.jobs.lease import briefly_connected, current_job, release_connection
 from agnus.jobs.turns import in_turn
 from agnus.limits.buckets import Bucket, draw
 from agnus.locks import under_lock

@@ -3,10 +3,9 @@ from agnus.models.audit_event import AuditEvent, AuditName
 from agnus.models.connection import Connection
 from agnus.models.job import Job
 from agnus.models.limits import EndpointSlot, ForgeTurn, SpentToken
-from agnus.models.model_call import KeptReply, ModelCall
+from agnus.models.model_call import DeadEndpoint, KeptReply, ModelCall, Spending
 from agnus.models.repository import ErasedRepository, Mode, Organisation, Repository
 from agnus.models.secret_digest import SecretDigest
-from agnus.models.spending import DeadEndpoint, Spending
 
 __all__ = [
     "ApiKey",

@@ -43,6 +43,6 @@ def check(
 def schema(repository: Repository = False) -> None:
     """Print the JSON Schema of the operator's file."""
     from agnus.config import OperatorConfig, ReviewSettings
-    from agnus.config.schema import json_schema
+    from agnus.config.sections import json_schema
 
     print(json_schema(ReviewSettings if repository else OperatorConfig), end="")

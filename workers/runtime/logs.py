@@ -65,7 +65,7 @@ def _log_uncaught(error: BaseException | None) -> None:
 def _job_at_hand() -> dict[str, object]:
     if not apps.ready:  # Django sets logging up before models can be imported
         return {}
-    from agnus.jobs.context import current_job
+    from agnus.jobs.lease import current_job
 
     if not (job := current_job.get()):
         return {}

@@ -16,16 +16,12 @@ class _Edit(shapes.Shape):
     changes: _Changes | None = None
 
 
-class _Numbered(shapes.Shape):
-    number: shapes.Number
-
-
 class _RepositoryEvent(shapes.Shape):
     repository: shapes.Repository
 
 
 class _ReviewCommentEvent(_RepositoryEvent):
-    pull_request: _Numbered
+    pull_request: shapes.Numbered
     comment: shapes.Comment
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from agnus.api import throttles
+from agnus.api import access
 from agnus.models import SpentToken
 from reviews.models import Review
 from tests.support.submissions import BUGGY_DIFF
@@ -43,7 +43,7 @@ def test_another_key_of_the_same_name_does_not_wait(spent, api):
 
 
 def test_what_needs_no_key_is_limited_by_address(client, db, monkeypatch):
-    monkeypatch.setattr(throttles, "MAX_KEYLESS_REQUESTS", 1)
+    monkeypatch.setattr(access, "MAX_KEYLESS_REQUESTS", 1)
     assert client.get("/api/docs").status_code == 200
     refused = client.get("/api/schema")
     assert (refused.status_code, "Retry-After" in refused) == (429, True)

@@ -1,7 +1,7 @@
 import pytest
 
 from agnus.config import OperatorConfig, ReviewSettings, read_yaml, repository_settings
-from agnus.config.presets import PRESETS
+from agnus.config.operator import PRESETS
 from agnus.errors import BadInput
 
 ENDPOINTS = """\

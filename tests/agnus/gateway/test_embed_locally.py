@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import constants
 
 from agnus.config import EmbeddingSettings, OperatorConfig
-from agnus.gateway import Embedder, EmbeddingFailed, Gateway, model_files
+from agnus.gateway import Embedder, EmbeddingFailed, Gateway, local_embeddings
 
 LEAK = "The file is never closed."
 
@@ -59,7 +59,7 @@ def test_a_failed_download_says_what_to_check(monkeypatch, tmp_path):
 
 
 def test_a_folder_can_hold_the_model(embedder, tmp_path):
-    files = model_files.on_disk(EmbeddingSettings())
+    files = local_embeddings.on_disk(EmbeddingSettings())
     (tmp_path / "tokenizer.json").symlink_to(files.tokenizer)
     (tmp_path / "model.onnx").symlink_to(files.weights)
     copy = Embedder(EmbeddingSettings(model=str(tmp_path)))

@@ -15,8 +15,7 @@ from agnus.config.forge_limits import HOSTED_GITHUB, Rates, rates_for
 from agnus.errors import BadInput, RateLimited, TryLater
 from agnus.forges.protocol import ForgeRefused, Throttled
 from agnus.jobs import LeaseLost
-from agnus.jobs.context import working_for
-from agnus.jobs.lease import briefly_connected
+from agnus.jobs.lease import briefly_connected, working_for
 from agnus.limits import forge_pace
 from agnus.limits.forge_pace import drop_finished_turns, forge_of
 from agnus.models import Connection, ForgeTurn, Job, SpentToken

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from agnus.errors import BadInput
-from agnus.jobs.context import working_for
+from agnus.jobs.lease import working_for
 from agnus.models import Job
 from agnus.threads import ContextPool
 from workers.runtime.logs import MaskingFormatter, log_everything

@@ -1,7 +1,30 @@
-"""The admin's sidebar. Each person sees the pages that they may open."""
+"""The admin's front page, its refusal, and its sidebar."""
 
-from django.http import HttpRequest
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse_lazy
+
+from agnus.models import Job, Repository
+
+admin.site.index_template = "agnus/index.html"
+admin.site.index_title = "Overview"
+
+
+def overview(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    return context | {
+        "has_repositories": Repository.objects.exists(),
+        "failed_jobs": Job.objects.filter(state=Job.State.FAILED).count(),
+        "base_url": settings.AGNUS_BASE_URL,
+    }
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    context = admin.site.each_context(request) | {"title": "No permission"}
+    return render(request, "agnus/forbidden.html", context, status=403)
 
 
 def _page(title: str, icon: str, model: str) -> dict[str, object]:
@@ -15,6 +38,7 @@ def _page(title: str, icon: str, model: str) -> dict[str, object]:
 
 
 def navigation(request: HttpRequest) -> list[dict[str, object]]:
+    """Each person sees the pages that they may open."""
     return [
         {
             "title": "Reviewing",
