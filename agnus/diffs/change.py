@@ -6,7 +6,6 @@ from typing import Protocol
 
 from agnus.diffs.bulk import Bulk
 from agnus.diffs.paths import stays_inside
-from agnus.diffs.text import BOM, storable
 from agnus.diffs.values import Diff
 
 
@@ -52,8 +51,7 @@ class OverlayTree:
     def read(self, path: str) -> str | None:
         if path in self._files:
             return self._files[path]
-        text = self._rest.read(path) if stays_inside(path) else None
-        return text and storable(text.removeprefix(BOM))
+        return self._rest.read(path) if stays_inside(path) else None
 
     def paths(self) -> Sequence[str]:
         own = (path for path, text in self._files.items() if text is not None)

@@ -75,6 +75,7 @@ def _read_hunk(cursor: Cursor) -> Hunk:
         in_old, in_new = kind is not LineKind.ADDED, kind is not LineKind.REMOVED
         if old + in_old > old_end or new + in_new > new_end:
             raise cursor.error("the hunk's lines do not match the counts in its header.", at=start)
+        # A file's own BOM stands after the marker, where decoding the diff does not reach it.
         text = text[1:].removeprefix(BOM) if 1 in (old, new) else text[1:]
         lines.append(
             Line(kind=kind, text=text, old=old if in_old else None, new=new if in_new else None)

@@ -37,7 +37,7 @@ def parse_diff(text: str) -> Diff:
         raise TooLarge(f"The diff is larger than {MAX_DIFF_BYTES // 2**20} MB.")
     if text.count("\n") > MAX_DIFF_LINES:
         raise TooLarge(f"The diff has more than {MAX_DIFF_LINES:,} lines.")
-    text = storable(text.removeprefix(BOM))
+    text = storable(text.removeprefix(BOM))  # one that came inside JSON still has its sender's
     cursor = Cursor(split_lines(text))
     if "\r+++ " in text and "\n+++ " not in text:
         raise cursor.error("its lines end in CR alone. Save it with LF or CRLF.", at=0)

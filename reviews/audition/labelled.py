@@ -8,7 +8,6 @@ from typing import Annotated
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from agnus.config import ReviewSettings
-from agnus.diffs.text import BOM
 from agnus.errors import BadInput
 from agnus.git.changes import open_change
 from agnus.git.process import Git, GitFailed
@@ -63,7 +62,7 @@ def read_cases(file: Path, worktree: Worktree, settings: ReviewSettings, limit: 
 
 def _pulls(file: Path) -> Iterator[_Pull]:
     try:
-        lines = file.read_bytes().removeprefix(BOM.encode()).split(b"\n")
+        lines = file.read_bytes().decode("utf-8-sig", "surrogateescape").split("\n")
     except OSError as error:
         raise BadInput(f"Cannot read {file}: {error.strerror}.") from error
     for number, line in enumerate(lines, start=1):

@@ -6,6 +6,7 @@ from functools import partial
 
 from agnus.config import OperatorConfig, ReviewSettings, load_operator_config, repository_settings
 from agnus.diffs import Change, TextTree, Tree, change_from_diff, format_diff, parse_diff
+from agnus.diffs.text import decode, storable
 from agnus.errors import BadInput, RateLimited
 from agnus.forges.values import RemotePull
 from agnus.gateway import Gateway
@@ -90,7 +91,9 @@ def examine_submission(lease: Lease, learning: Learning, review: Review) -> None
     if not review.submission:
         raise BadInput("Its diff has been purged. Send it again.")
     submission = Submission.model_validate_json(review.submission)
-    change = change_from_diff(parse_diff(submission.diff), TextTree(submission.files))
+    # As git's files are read: the sender may have left a BOM in.
+    files = {path: storable(decode(text.encode())) for path, text in submission.files.items()}
+    change = change_from_diff(parse_diff(submission.diff), TextTree(files))
     change = replace(change, title=submission.title, description=submission.description)
     # An edited file was sent as it is after the change, and must not count as the base's.
     sides = {path: change.before.read(path) for path in submission.files}

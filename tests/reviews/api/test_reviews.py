@@ -41,6 +41,15 @@ def test_a_secret_is_never_stored_in_clear(api, repository, transactional_db):
     assert client.get(f"{URL}/{review}").json()["findings"][0]["source"] == "scanner"
 
 
+def test_a_file_with_a_bom_fits_its_diff(api, repository, transactional_db):
+    before = "".join(f"x{number} = {number}\n" for number in range(20))
+    after = before.replace("x1 = 1\n", "x1 = y\n")
+    diff = diff_between({"a.py": before}, {"a.py": after})
+    review = submit(api(), repository, diff, files={"a.py": "\ufeff" + after})
+    run_jobs()
+    assert [each.line for each in Review.objects.get(pk=review).result.findings] == [2]
+
+
 def test_a_diff_with_nul_characters_is_reviewed(api, repository, transactional_db):
     review = submit(api(), repository, diff_between({}, {"a.txt": "a\0b\n"}), files={"\0": "\0"})
     run_jobs()

@@ -47,6 +47,13 @@ def test_a_bad_line_is_named(shop, line, cause):
         read(shop, "", line)
 
 
+def test_a_line_in_another_encoding_is_named(shop):
+    file = shop.path.parent / "cases.jsonl"
+    file.write_text('\n{"title": "Größe"}', encoding="latin-1")
+    with pytest.raises(BadInput, match="line 2: expected one JSON object, in UTF-8"):
+        read_cases(file, Worktree(shop.path), ReviewSettings(), 10)
+
+
 def test_cases_that_are_not_here_say_what_to_do(shop):
     book = read(shop, {"correct": []}, {"repository": "team/other", "correct": []})
     assert f"git fetch origin {'a' * 40} {'b' * 40}" in book.notes[0]
