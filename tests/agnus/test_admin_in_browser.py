@@ -2,7 +2,7 @@
 
 import pytest
 
-from agnus.models import ApiKey, Job
+from agnus.models import ApiKey
 
 
 @pytest.fixture
@@ -34,7 +34,8 @@ def test_repositories_jobs_and_refusals_say_what_is_so(page, visit, repository):
     assert repository.name in page.inner_text("#result_list")
     assert "makes a repository with no forge" in page.inner_text("#content")
     review = repository.reviews.create()
-    job = Job.objects.create(name="review", state="failed", arguments={"review_id": str(review.pk)})
+    arguments = {"review_id": str(review.pk)}
+    job = repository.jobs.create(name="review", state="failed", arguments=arguments)
     visit(f"job/{job.pk}/change/")
     assert str(review.pk) in page.get_by_role("link", name=str(review)).get_attribute("href")
     page.get_by_role("button", name="Retry").click()

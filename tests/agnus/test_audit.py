@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 
 from agnus import audit
 from agnus.config.compliance import Compliance
-from agnus.models import ApiKey, AuditEvent, AuditName, Job
+from agnus.models import ApiKey, AuditEvent, AuditName
 from agnus.repositories.connect import create_repository
 from agnus.repositories.keys import create_key
 from rules.editing import change_rule, create_rule
@@ -144,8 +144,7 @@ def test_a_users_life_is_recorded(admin_client):
 
 
 def test_a_retry_is_recorded_once_under_its_repository(admin_client, repository):
-    arguments = {"review_id": str(repository.reviews.create().pk)}
-    job = Job.objects.create(name="review", state="failed", arguments=arguments)
+    job = repository.jobs.create(name="review", state="failed")
     for _ in range(2):
         admin_client.post("/admin/agnus/job/", {"action": "retry", "_selected_action": job.pk})
     assert logged("kind", "repository", "subject") == [("job_retried", "team/project", str(job))]

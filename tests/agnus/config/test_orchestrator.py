@@ -1,11 +1,8 @@
-from pathlib import Path
-
 import pytest
 
-from agnus.config import OperatorConfig, load_operator_config, read_yaml
+from agnus.config import OperatorConfig, read_yaml
 from agnus.errors import BadInput
 
-EXAMPLE = Path(__file__).parents[4] / "shared" / "orchestrator.example.yml"
 BLOCK = """\
 orchestrator:
   routing:
@@ -55,11 +52,26 @@ def test_an_analyser_is_warned_of_until_it_is_defined():
     assert not read(BLOCK + "analysers: [{name: types, command: [mypy], files: '*.py'}]").warnings
 
 
-@pytest.mark.skipif(not EXAMPLE.exists(), reason="There is no ../shared folder with the example.")
-def test_the_example_is_accepted_as_it_stands():
-    config = load_operator_config(str(EXAMPLE))
-    assert config.defaults.precision_threshold == 0.78
+def test_keys_with_no_effect_are_accepted_and_warned_of():
+    config = read("""\
+orchestrator:
+  version: "2.1"
+  routing:
+    classifier: {model: router}
+    evaluation: {dataset: samples, update_cycle: daily, metric: accuracy}
+  grounding: {context_retrieval: {scope: module}}
+  arbitration: {deduplication: {enabled: true, hash_algorithm: sha256}}
+  compliance:
+    gdpr: {transfer_restriction: true}
+    hipaa: {min_necessary_access: true}
+    pci_dss: {redact_cardholder_data: true, tokenization: true}
+  feedback:
+    pipeline: telemetry
+    threshold_adjustment: nightly
+    logging: {level: info, compliance_audit: true}
+""")
     assert config.compliance.hipaa.min_necessary_access
     warned = " ".join(config.warnings)
-    for name in ("task-router-v3", "pr-eval", "telemetry", "null-safety", "allowed_regions"):
-        assert name in warned
+    for name in ("router", "samples", "daily", "accuracy", "telemetry", "nightly"):
+        assert f"{name!r} has no effect" in warned
+    assert "allowed_regions" in warned

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from agnus.errors import BadInput
 from agnus.forges import webhooks
-from agnus.forges.values import ForgeKind, PullChanged
+from agnus.forges.values import Commented, ForgeKind, PullChanged, PullClosed, RepositoryChanged
 
 GITHUB, GITEA = webhooks(ForgeKind.GITHUB), webhooks(ForgeKind.GITEA)
 either = pytest.mark.parametrize("reader", [GITHUB, GITEA], ids=["github", "gitea"])
@@ -101,6 +101,30 @@ def test_forgejos_own_headers_are_enough():
 )
 def test_event_of_no_use_is_ignored(reader, event, changes):
     assert reader.event(named(event), payload(**changes)) is None
+
+
+@pytest.mark.parametrize(
+    ("event", "action", "expected"),
+    [
+        *[
+            ("pull_request", action, PullChanged)
+            for action in ("opened", "reopened", "ready_for_review", "synchronize")
+        ],
+        ("pull_request", "closed", PullClosed),
+        ("pull_request", "converted_to_draft", None),
+        ("issue_comment", "created", Commented),
+        ("pull_request_review_comment", "created", Commented),
+        ("pull_request_review_thread", "resolved", None),
+        ("repository", "renamed", RepositoryChanged),
+        ("installation", "created", None),
+        ("installation_repositories", "added", None),
+        ("ping", None, None),
+    ],
+)
+def test_each_of_githubs_events_is_read_as_its_kind(event, action, expected):
+    read = GITHUB.event(named(event), payload(action=action))
+    assert (read and type(read)) is expected
+    assert read is None or read.repository.name == "team/project"
 
 
 @pytest.mark.parametrize("former", ["wip: Size", "[WIP] Size", "Draft: Größe"])
