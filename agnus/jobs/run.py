@@ -3,10 +3,7 @@
 import logging
 import random
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
-from functools import partial
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -22,19 +19,12 @@ from agnus.jobs.lease import (
     LeaseLost,
     LockHeld,
     Postponed,
-    briefly_connected,
     release_connection,
     working_for,
 )
 from agnus.jobs.queue import announce_oldest, dispatch
 from agnus.jobs.ramp import RAMP
-from agnus.jobs.suspects import (
-    ALONE_AFTER_LOST_LEASES,
-    SUSPECT_AFTER_LOST_LEASES,
-    WAIT_TO_BE_ALONE_SECONDS,
-    Room,
-)
-from agnus.jobs.turns import claim_next
+from agnus.jobs.turns import SUSPECT_AFTER_LOST_LEASES, claim_next
 from agnus.models import Job
 from agnus.redaction.secrets import mask_message
 
@@ -45,19 +35,13 @@ MAX_POSTPONEMENTS = 50
 MAX_WAIT_SECONDS = 2 * 3600
 
 
-_room = Room()
-
-
 def take_turn(announced_id: int) -> None:
     """Answer a message: it wakes a thread for its job's queue, where another job may be next."""
     announced = Job.objects.filter(pk=announced_id).first()
     if announced is None:
         return
     release_connection()
-    suspect = announced.lost_leases >= SUSPECT_AFTER_LOST_LEASES
-    if suspect and announced.state == Job.State.QUEUED and _run_suspect(announced):
-        return
-    with RAMP.place(), _room.shared():
+    with RAMP.place():
         if RAMP.closed:
             dispatch([(announced.pk, announced.queue)])  # for another worker
         elif job := claim_next(announced.queue):
@@ -71,42 +55,11 @@ def run_job(job_id: int) -> None:
         _run(lease)
 
 
-def _run_suspect(job: Job) -> bool:
-    """Whether it ran."""
-    if job.name not in kinds():
-        return False
-    alone = job.lost_leases >= ALONE_AFTER_LOST_LEASES
-    time_limit = kinds()[job.name].time_limit + (WAIT_TO_BE_ALONE_SECONDS if alone else 0)
-    with _room.suspects_seat(time_limit) as seated:
-        # Claimed before the wait, or every worker that heard of it would shut its door.
-        lease = Lease.claim(job.pk, time_limit) if seated else None
-        release_connection()
-        if not lease:
-            return False
-        _run(lease, partial(_alone, lease) if alone else _room.shared)
-    announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
-    return True
-
-
-@contextmanager
-def _alone(lease: Lease) -> Iterator[None]:
-    """If a neighbour kills the worker before we are alone, that must not count against this job."""
-
-    def count(leases: int) -> None:
-        with briefly_connected():
-            lease.held().update(lost_leases=F("lost_leases") + leases)
-
-    count(-1)
-    with _room.alone():
-        count(+1)
-        yield
-
-
-def _run(lease: Lease, place: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
+def _run(lease: Lease) -> None:
     job, began = lease.job, time.monotonic()
     with working_for(job):
         try:
-            with lease.renewed(), place():
+            with lease.renewed():
                 outcome = import_string(kinds()[job.name].run)(lease, **job.arguments)
         except LeaseLost:
             logger.warning("%s lost its lease, and stopped.", job)
@@ -127,8 +80,11 @@ def _run(lease: Lease, place: Callable[[], AbstractContextManager[None]] = nullc
             # Scheduled jobs, which have no arguments, would fill an idle installation's log.
             level = logging.INFO if job.arguments else logging.DEBUG
             logger.log(level, "%s done in %.1f s.", job, time.monotonic() - began)
-    if kinds()[job.name].takes_turns:  # messages that came while it was at its cap started nothing
+    # Messages that came while this job stood in the way were spent without starting one.
+    if kinds()[job.name].takes_turns:
         announce_oldest(Job.objects.filter(name__in=taking_turns(), repository=job.repository_id))
+    if job.lost_leases >= SUSPECT_AFTER_LOST_LEASES:
+        announce_oldest(Job.objects.filter(lost_leases__gte=SUSPECT_AFTER_LOST_LEASES))
 
 
 def _after_error(lease: Lease, error: Exception, text: str) -> None:

@@ -5,9 +5,14 @@ from uuid import uuid4
 from django.conf import settings
 
 from agnus.jobs.kinds import kinds, taking_turns
-from agnus.jobs.suspects import SUSPECT_AFTER_LOST_LEASES
 from agnus.locks import under_lock
 from agnus.models import Job
+
+# All the jobs on a worker lose their leases together. After so many, each is a suspect, and a
+# worker runs one of those at a time: the one that kills it then takes no other suspect along.
+SUSPECT_AFTER_LOST_LEASES = 2
+# Every lease token that this process makes starts with it.
+_PROCESS = uuid4().hex[:8]
 
 
 def in_turn(entries: str, *, cap: str = "NULL") -> str:
@@ -40,6 +45,14 @@ _CLAIM = f"""
     WHERE state = 'queued' AND id = ({in_turn(_JOBS, cap="%(cap)s")} LIMIT 1)
     RETURNING id
 """
+# A kind that we don't know comes from a newer release, whose workers will take it.
+_NEXT = f"""
+    queue = %(queue)s AND name = ANY(%(names)s)
+    AND (lost_leases < {SUSPECT_AFTER_LOST_LEASES} OR NOT EXISTS (
+        SELECT FROM agnus_job WHERE state = 'running' AND lost_leases >= {SUSPECT_AFTER_LOST_LEASES}
+            AND starts_with(lease_token::text, %(process)s)
+    ))
+"""
 
 
 def claim_job(job_id: int) -> Job | None:
@@ -48,14 +61,12 @@ def claim_job(job_id: int) -> Job | None:
 
 
 def claim_next(queue: str) -> Job | None:
-    """The job whose turn it is. A suspect is claimed by its id instead."""
-    # A kind that we don't know comes from a newer release, whose workers will take it.
-    wanted = "queue = %(queue)s AND name = ANY(%(names)s) AND lost_leases < %(suspect)s"
-    return _claim(wanted, queue=queue, names=list(kinds()), suspect=SUSPECT_AFTER_LOST_LEASES)
+    """The job whose turn it is."""
+    return _claim(_NEXT, queue=queue, names=list(kinds()), process=_PROCESS)
 
 
 def _claim(wanted: str, **given: object) -> Job | None:
-    token = uuid4()
+    token = _PROCESS + uuid4().hex[8:]
     parameters = given | {
         "token": token,
         "lease": settings.JOB_LEASE_SECONDS,

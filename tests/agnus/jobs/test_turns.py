@@ -48,23 +48,6 @@ def test_any_message_starts_the_job_whose_turn_it_is(job_that):
     assert ran == [lone, waiting]
 
 
-def test_a_suspect_waits_for_its_own_message(job_that):
-    job = job_that(lambda lease: None)
-    Job.objects.update(lost_leases=2)
-    assert claim_next(Queue.REVIEWS) is None
-    take_turn(job.pk)
-    assert Job.objects.get().state == "done"
-
-
 def test_a_job_of_a_newer_release_holds_up_nothing(job_that):
     Job.objects.create(name="unheard-of", queue=Queue.REVIEWS)
     assert job_that(print) == claim_next(Queue.REVIEWS)
-
-
-def test_a_suspect_gets_the_next_free_place_in_its_lane(job_that, monkeypatch):
-    announced = []
-    monkeypatch.setattr("agnus.jobs.queue.dispatch", announced.extend)
-    ending, suspect, _ = (job_that(lambda lease: None, "a") for _ in range(3))
-    Job.objects.filter(pk=suspect.pk).update(lost_leases=2)
-    take_turn(ending.pk)
-    assert announced == [(suspect.pk, "reviews")]
