@@ -4,20 +4,16 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from celery.signals import worker_shutting_down
 from django.db import OperationalError, connection
 
 from agnus.celery import app
 from agnus.jobs.queue import RUN_JOB_TASK
-from agnus.jobs.ramp import RAMP
 from agnus.jobs.run import take_turn
 from agnus.jobs.sweeper import sweep
 from reviews.monitoring.observations import beat
 from workers.schedule import SWEEP_TASK, start_due_jobs
 
 logger = logging.getLogger(__name__)
-
-worker_shutting_down.connect(lambda **_: RAMP.close(), weak=False)
 
 
 @app.task(name=RUN_JOB_TASK)

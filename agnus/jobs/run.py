@@ -22,8 +22,7 @@ from agnus.jobs.lease import (
     release_connection,
     working_for,
 )
-from agnus.jobs.queue import announce_oldest, dispatch
-from agnus.jobs.ramp import RAMP
+from agnus.jobs.queue import announce_oldest
 from agnus.jobs.turns import SUSPECT_AFTER_LOST_LEASES, claim_next
 from agnus.models import Job
 from agnus.redaction.secrets import mask_message
@@ -38,14 +37,8 @@ MAX_WAIT_SECONDS = 2 * 3600
 def take_turn(announced_id: int) -> None:
     """Answer a message: it wakes a thread for its job's queue, where another job may be next."""
     announced = Job.objects.filter(pk=announced_id).first()
-    if announced is None:
-        return
-    release_connection()
-    with RAMP.place():
-        if RAMP.closed:
-            dispatch([(announced.pk, announced.queue)])  # for another worker
-        elif job := claim_next(announced.queue):
-            _run(Lease(job, kinds()[job.name].time_limit))
+    if announced and (job := claim_next(announced.queue)):
+        _run(Lease(job, kinds()[job.name].time_limit))
 
 
 def run_job(job_id: int) -> None:

@@ -14,7 +14,6 @@ from agnus.diffs.text import storable
 from agnus.gateway import Call, Usage
 from agnus.gateway.budgets import Balance, Limits, has_room, require_room
 from agnus.jobs.lease import briefly_connected
-from agnus.jobs.ramp import RAMP
 from agnus.limits.slots import line_for
 from agnus.locks import lock
 from agnus.models import DeadEndpoint, KeptReply, ModelCall, Repository, Spending
@@ -60,7 +59,6 @@ class DatabaseLedger:
     def slot(
         self, endpoint: str, *, limit: int, seconds: float | None
     ) -> AbstractContextManager[bool]:
-        RAMP.leave()
         lane = str(self._repository.pk) if self._repository else ""
         return line_for(endpoint).slot(lane, limit=limit, seconds=seconds)
 
@@ -90,7 +88,6 @@ class DatabaseLedger:
         )
         if call.kind != "chat":
             return None
-        RAMP.leave()
         return ModelCall.objects.create(
             repository=self._repository,
             review_id=self._review_id,
