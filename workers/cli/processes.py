@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from agnus.errors import BadInput
-from workers.runtime.memory import keep_returning_memory, settle
+from workers.runtime.memory import settle
 
 
 def web(
@@ -48,7 +48,7 @@ def worker(
     for kind in JOBS:  # now, so that no job waits for an import
         import_string(kind.run)
     _load_tasks()
-    for chore in (_prepare_models, watch_mirrors, keep_returning_memory):
+    for chore in (_prepare_models, watch_mirrors):
         threading.Thread(target=chore, daemon=True).start()
     threads = f"--concurrency={settings.WORKER_THREADS}"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
