@@ -1,23 +1,27 @@
 """What a review learns from one repository's judged comments: the pipeline's `Experience`."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Sum
 
 from agnus.config import ReviewSettings
 from agnus.gateway import Embedder, Vector
 from agnus.models import Repository
 from agnus.vocabulary import DataTag, counted
-from feedback.calibration.estimates import estimates
+from feedback.calibration.labels import comment_of, teaching
+from feedback.calibration.versions import in_force_for, most_specific
 from feedback.memory.suppressions import OTHER_FILES, dismissed_signatures, note_suppression
 from feedback.memory.vectors import nearest
-from feedback.models import Embedding, Judgement, Outcome, Suppression
+from feedback.models import Embedding, Judgement, Suppression
 from feedback.scoring.resemblance import NEIGHBOURS, Precedent, rejections_like
+from feedback.scoring.scorer import Scorer
+from feedback.scoring.values import Outcome, Record
 from reviews.core.finding import Finding, Reason, Source, Suppressed
 from reviews.core.identity import file_scope
-from reviews.core.request import Estimate, Example
+from reviews.core.request import Estimate, Example, may_be_hidden
 
 
 class TeamExperience:
@@ -74,9 +78,44 @@ class TeamExperience:
     def estimates(
         self, remarks: Sequence[Finding], vectors: Mapping[str, Vector]
     ) -> dict[UUID, Estimate]:
-        return estimates(
-            self._repository, remarks, vectors, lambda each: self._nearest(tuple(each))[0]
+        """`remarks` are all of the model's. Those left out of the answer get the plain filter."""
+        repository = self._repository
+        calibrations = in_force_for(repository)
+        decided = [
+            (each, calibration)
+            for each in remarks
+            if may_be_hidden(each) and (calibration := most_specific(calibrations, each.category))
+        ]
+        comments = [
+            comment_of(
+                each,
+                repository.name,
+                siblings=len(remarks) - 1,
+                vector=vectors.get(each.description),
+            )
+            for each, _ in decided
+        ]
+        rules = _strengths(
+            repository, "rule_id", {each.rule_id for each in comments if each.rule_id}
         )
+        signatures = _strengths(
+            repository, "judgement__signature", {each.signature for each in comments}
+        )
+        found = {}
+        for (finding, calibration), comment in zip(decided, comments, strict=True):
+            record = Record(
+                rule_accepted=rules[comment.rule_id, True],
+                rule_rejected=rules[comment.rule_id, False],
+                signature_accepted=signatures[comment.signature, True],
+                signature_rejected=signatures[comment.signature, False],
+                neighbours=tuple(self._nearest(tuple(comment.vector))[0]) if comment.vector else (),
+            )
+            found[finding.id] = Estimate(
+                score=Scorer.model_validate(calibration.scorer).score(comment, record),
+                threshold=calibration.threshold or 0,
+                calibration=str(calibration),
+            )
+        return found
 
     def _rejections_like(self, finding: Finding, vector: Vector) -> list[Judgement]:
         nearby, judged = self._nearest(tuple(vector))
@@ -116,3 +155,18 @@ def _tally(causes: Sequence[Judgement]) -> str:
     return " and ".join(
         f"{what} {counted(n, 'time')}" for what, n in counts.items() if n
     ).capitalize()
+
+
+def _strengths(
+    repository: Repository, field: str, values: set[str]
+) -> Mapping[tuple[str | None, bool], float]:
+    """By the field's value and whether the finding was accepted."""
+    tally: dict[tuple[str | None, bool], float] = defaultdict(float)
+    if values:
+        rows = teaching().filter(
+            judgement__repository=repository, source=Source.MODEL, **{f"{field}__in": values}
+        )
+        sums = rows.values_list(field, "judgement__lesson").annotate(Sum("judgement__freshness"))
+        for value, lesson, total in sums:
+            tally[value, lesson == Outcome.ACCEPTED] += total * Outcome(lesson).strength
+    return tally

@@ -8,7 +8,8 @@ import django_filters
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics
+from rest_framework import viewsets
+from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -43,10 +44,11 @@ class RuleFilter(django_filters.FilterSet):
         return rules.filter(pk__in=rules_of(found)) if found else rules.none()
 
 
-class RulesView(generics.GenericAPIView[Any]):
+class Rules(viewsets.GenericViewSet[Any]):
     write_role = Role.CURATOR
     queryset = Rule.objects.none()
     serializer_class = RuleSerializer
+    filterset_class = RuleFilter
     lookup_field = "id"
 
     def get_queryset(self) -> QuerySet[Rule]:
@@ -57,11 +59,14 @@ class RulesView(generics.GenericAPIView[Any]):
         shared = Q(repository=None, organisation__in=own.values("organisation"))
         return rules.filter(Q(repository__in=own) | shared)
 
+    def filter_queryset(self, rules: QuerySet[Rule]) -> QuerySet[Rule]:
+        return rules if self.detail else super().filter_queryset(rules)
+
     @property
     def author(self) -> str:
         return f"key {key_of(self.request).name}"
 
-    def shown(self, rules: Sequence[Rule]) -> list[Any]:
+    def shown(self, rules: Sequence[Rule]) -> Sequence[Any]:
         """Each names only the overrides that this key sees."""
         overrides = defaultdict(list)
         active = self.get_queryset().filter(overrides__in=rules, status=RuleStatus.ACTIVE)
@@ -83,18 +88,13 @@ class RulesView(generics.GenericAPIView[Any]):
         self.check_reach(shared=rule.repository_id is None)
         return rule
 
-
-class Rules(RulesView):
-    filterset_class = RuleFilter
-
-    @extend_schema(operation_id="rules_list", responses=RuleSerializer(many=True))
-    def get(self, request: Request) -> Response:
+    def list(self, request: Request) -> Response:
         """List rules, by id."""
         page = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
         return self.get_paginated_response(self.shown(page or []))
 
     @extend_schema(request=NewRuleSerializer, responses={201: RuleSerializer})
-    def post(self, request: Request) -> Response:
+    def create(self, request: Request) -> Response:
         """Create a rule for one repository, or for a whole organisation."""
         form = NewRuleSerializer(data=request.data, context={"request": request})
         form.is_valid(raise_exception=True)
@@ -116,14 +116,12 @@ class Rules(RulesView):
         )
         return self.show(rule, status=201)
 
-
-class RuleDetail(RulesView):
-    def get(self, request: Request, id: str) -> Response:
+    def retrieve(self, request: Request, id: str) -> Response:
         """One rule."""
         return self.show(self.get_object())
 
     @extend_schema(request=RuleChangeSerializer)
-    def patch(self, request: Request, id: str) -> Response:
+    def partial_update(self, request: Request, id: str) -> Response:
         """Change some fields, which makes a version. To retire a rule, set its status."""
         rule = self.rule_to_change()
         form = RuleChangeSerializer(data=request.data, partial=True)
@@ -139,18 +137,16 @@ class RuleDetail(RulesView):
             )
         return self.show(rule)
 
-
-class RuleVersions(RulesView):
     @extend_schema(responses=RuleVersionSerializer(many=True))
-    def get(self, request: Request, id: str) -> Response:
+    @action(detail=True, filterset_class=None)
+    def versions(self, request: Request, id: str) -> Response:
         """A rule's versions, newest first."""
         page = self.paginate_queryset(self.get_object().versions.all())
         return self.get_paginated_response(RuleVersionSerializer(page, many=True).data)
 
-
-class RestoreVersion(RulesView):
     @extend_schema(request=None)
-    def post(self, request: Request, id: str, number: int) -> Response:
+    @action(["post"], detail=True, url_path="versions/<int:number>/restore")
+    def restore(self, request: Request, id: str, number: int) -> Response:
         """Make a new version with an earlier one's content. Only a retired rule changes status."""
         rule = self.rule_to_change()
         if not 1 <= number <= rule.version:

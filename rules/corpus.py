@@ -10,13 +10,17 @@ from rules.values import RuleStatus, Standard
 from rules.vault import Vault
 
 
+def applying_to(repository: Repository) -> Q:
+    """Of rules, proposals or calibrations: its own, and those of its whole organisation."""
+    return Q(repository=repository) | Q(repository=None, organisation=repository.organisation_id)
+
+
 def rules_of(repository: Repository) -> QuerySet[Rule]:
     """Of every status. Only an active rule overrides: one on trial must not change reviews."""
     overriding = Rule.objects.filter(
         repository=repository, status=RuleStatus.ACTIVE, overrides__isnull=False
     )
-    shared = Q(organisation_id=repository.organisation_id, repository=None)
-    rules = Rule.objects.filter(Q(repository=repository) | shared)
+    rules = Rule.objects.filter(applying_to(repository))
     return rules.exclude(pk__in=overriding.values("overrides"))
 
 

@@ -23,14 +23,6 @@ class Match:
     end_line: int
 
 
-def matches(content: RuleContent, path: str, text: str) -> list[Match]:
-    """Every match in one file. The path gives the language; the rule's scope is not consulted."""
-    grammar = grammar_of(path)
-    if not (content.pattern and grammar and applies(content.language, grammar)):
-        return []
-    return sorted(_Code(text, grammar).find(_query(content)))
-
-
 def matches_code(content: RuleContent, code: str) -> bool:
     """Whether it matches a piece of code in the rule's own language."""
     readings = dict.fromkeys((dedent(code), in_setting(dedent(code), content.language)))

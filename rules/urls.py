@@ -1,10 +1,8 @@
-from django.urls import path
+from rest_framework.routers import SimpleRouter
 
-from rules.api import RestoreVersion, RuleDetail, Rules, RuleVersions
+from rules.api import Rules
 
-urlpatterns = [
-    path("api/v1/rules", Rules.as_view()),
-    path("api/v1/rules/<str:id>", RuleDetail.as_view()),
-    path("api/v1/rules/<str:id>/versions", RuleVersions.as_view()),
-    path("api/v1/rules/<str:id>/versions/<int:number>/restore", RestoreVersion.as_view()),
-]
+_router = SimpleRouter(trailing_slash=False, use_regex_path=False)
+_router.register("api/v1/rules", Rules)
+
+urlpatterns = _router.urls

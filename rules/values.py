@@ -31,6 +31,21 @@ from agnus.vocabulary import Category, DataTag, Severity
 from rules.patterns.languages import language_named
 from rules.patterns.queries import check_pattern
 
+MAX_SLUG = 60
+MAX_ID = 100
+
+MAX_STATEMENT = 2000
+MAX_RATIONALE = 5000
+MAX_PATTERN = 5000
+MAX_EXAMPLE = 3000
+MAX_EXAMPLES = 10
+MAX_SCOPE = 50
+MAX_TAG = 60
+MAX_TAGS = 20
+
+# Card numbers are tokens before anything is drafted from them.
+_INHERITED = {f"data:{tag}": tag for tag in (DataTag.PII, DataTag.PHI)}
+
 
 def in_scope(scope: tuple[str, ...], path: str) -> bool:
     """The last pattern that matches decides. Unlike in git, `!tests/` also undoes `*.py`."""
@@ -54,10 +69,6 @@ def _spec(pattern: str) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines([pattern])
 
 
-MAX_SLUG = 60
-MAX_ID = 100
-
-
 def slug(text: str, limit: int = MAX_SLUG) -> str:
     """Lower-case words joined by hyphens. Text in another script gets a hash."""
     folded = unicodedata.normalize("NFKD", text.lower())
@@ -69,16 +80,6 @@ def slug(text: str, limit: int = MAX_SLUG) -> str:
 
 def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
-
-
-MAX_STATEMENT = 2000
-MAX_RATIONALE = 5000
-MAX_PATTERN = 5000
-MAX_EXAMPLE = 3000
-MAX_EXAMPLES = 10
-MAX_SCOPE = 50
-MAX_TAG = 60
-MAX_TAGS = 20
 
 
 class RuleStatus(StrEnum):
@@ -186,10 +187,6 @@ class Standard:
     key: str = ""  # of a repository's stored rule: what a file would call it
     overrides: str = ""  # the id of the organisation's rule that it is a version of
     formerly: tuple[str, ...] = ()  # the ids of rules whose place it takes, with their findings
-
-
-# Card numbers are tokens before anything is drafted from them.
-_INHERITED = {f"data:{tag}": tag for tag in (DataTag.PII, DataTag.PHI)}
 
 
 def data_tags_of(rules: Iterable[RuleContent]) -> frozenset[DataTag]:

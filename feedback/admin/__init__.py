@@ -1,21 +1,3 @@
-from feedback.admin import (
-    calibrations,
-    corrections,
-    judgements,
-    proposals,
-    rules,
-    signals,
-    suppressions,
-    variants,
-)
+from feedback.admin import calibrations, corrections, learning_records, proposals, rules
 
-__all__ = [
-    "calibrations",
-    "corrections",
-    "judgements",
-    "proposals",
-    "rules",
-    "signals",
-    "suppressions",
-    "variants",
-]
+__all__ = ["calibrations", "corrections", "learning_records", "proposals", "rules"]

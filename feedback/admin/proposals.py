@@ -1,7 +1,10 @@
 """The curators' queue, and the page of one proposal."""
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import Case, QuerySet, When
@@ -10,16 +13,20 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
+from unfold import widgets
 from unfold.decorators import display
 
 from agnus.errors import BadInput, Conflict
 from agnus.vocabulary import counted
 from feedback.admin.decisions import DecidingAdmin
-from feedback.admin.proposal_forms import DismissalForm, EditForm
-from feedback.admin.rule_changes import field_changes
-from feedback.admin.trials import trial_of
+from feedback.admin.rule_changes import FIELDS, field_changes
+from feedback.admin.rules import trial_of
 from feedback.models import Proposal
+from feedback.models.signal import MAX_REASON
 from feedback.proposals import decisions
+from rules.forms import ContentForm
+from rules.models import Rule
+from rules.values import RuleContent
 
 SHOWN_EVIDENCE = 20
 MAX_IN_BULK = 100
@@ -33,6 +40,38 @@ _COLOURS = {
     Status.AWAITING_MERGE.label: "info",
     Status.APPROVED.label: "success",
 }
+
+
+class EditForm(ContentForm):
+    # A proposal keeps no versions, so the form carries what it started from.
+    opened = forms.JSONField(required=False, widget=forms.HiddenInput)
+
+    class Meta:
+        model = Rule
+        fields = FIELDS
+        widgets = dict.fromkeys(("category", "severity"), widgets.UnfoldAdminSelectWidget)
+
+    def __init__(self, data: Any, proposal: Proposal) -> None:
+        stored = proposal.content.model_dump(mode="json")
+        super().__init__(data, initial={**stored, "opened": stored})
+        self._proposal = proposal
+
+    def clean(self) -> None:
+        now, opened = self._proposal.content, self.cleaned_data.get("opened", {})
+        if not self.errors:
+            self.read_content(now)
+        is_behind = isinstance(opened, dict) and opened != self.initial["opened"]
+        if is_behind and not self.errors and self._proposal.status in Proposal.UNDECIDED:
+            with suppress(BadInput):
+                self.catch_up(RuleContent.checked(opened), now, opened=now.model_dump_json())
+
+
+class DismissalForm(forms.Form):
+    reason = forms.CharField(
+        max_length=MAX_REASON,
+        widget=widgets.UnfoldAdminTextareaWidget(attrs={"rows": 2}),
+        help_text="Shown again if new evidence brings the proposal back.",
+    )
 
 
 @admin.register(Proposal)
@@ -89,10 +128,7 @@ class ProposalAdmin(DecidingAdmin):
         confirmed = "confirmed" in request.POST
         dismissal = DismissalForm(request.POST if confirmed and action == "dismiss" else None)
         if confirmed and not dismissal.errors:
-
-            def decide(proposal: Proposal, curator: str) -> None:
-                _decide(proposal, curator, request.POST, None, dismissal)
-
+            decide = partial(_decide, sent=request.POST, edit=None, dismissal=dismissal)
             self.decide_each(request, chosen, decide, done)
             return None
         context = {

@@ -7,14 +7,11 @@ from difflib import SequenceMatcher
 
 from rules.values import RuleContent
 
-_FIELDS = [name for name in RuleContent.model_fields if name != "status"]
+FIELDS = [name for name in RuleContent.model_fields if name != "status"]
 _CODE = {"scope", "pattern", "bad_examples", "good_examples"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Piece:
-    text: str
-    changed: bool
+Piece = tuple[str, bool]  # text, and whether it changed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +25,7 @@ class FieldChange:
 
 def field_changes(before: RuleContent | None, after: RuleContent) -> Iterator[FieldChange]:
     """Fields that are empty on both sides are left out. Of a new rule, nothing is marked."""
-    for name in _FIELDS:
+    for name in FIELDS:
         old, new = _tokens(before or after, name), _tokens(after, name)
         if old or new:
             edits = SequenceMatcher(None, old, new).get_opcodes()
@@ -36,8 +33,8 @@ def field_changes(before: RuleContent | None, after: RuleContent) -> Iterator[Fi
                 label=name.replace("_", " "),
                 is_code=name in _CODE,
                 changed=old != new,
-                before=[_piece(old[i:j], tag) for tag, i, j, _, _ in edits if i < j],
-                after=[_piece(new[i:j], tag) for tag, _, _, i, j in edits if i < j],
+                before=[("".join(old[i:j]), tag != "equal") for tag, i, j, _, _ in edits if i < j],
+                after=[("".join(new[i:j]), tag != "equal") for tag, _, _, i, j in edits if i < j],
             )
 
 
@@ -47,7 +44,3 @@ def _tokens(content: RuleContent, name: str) -> list[str]:
         items = value or (["every file"] if name == "scope" else [])
         return [f"{item}\n" for item in items]
     return re.findall(r"\s*\S+", str(value))
-
-
-def _piece(tokens: list[str], tag: str) -> Piece:
-    return Piece(text="".join(tokens), changed=tag != "equal")

@@ -8,12 +8,24 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from agnus.models import Repository
-from feedback.admin.trials import trial_of
-from feedback.dashboard.rule_health import AILMENTS, applying_to
+from feedback.dashboard.rule_health import AILMENTS
 from feedback.models import Proposal
+from reviews.core.finding import Reason
+from reviews.models import StoredFinding
 from rules.admin import RuleAdmin
+from rules.corpus import applying_to
 from rules.models import Rule
 from rules.values import RuleStatus
+
+SHOWN_HITS = 20
+
+
+def trial_of(rule: Rule) -> dict[str, object]:
+    """What it found while it was in shadow, for `proposal/trial.html`."""
+    hits = StoredFinding.objects.filter(curated=True, rule_id=rule.pk, reason=Reason.SHADOW)
+    latest = hits.select_related("pull").order_by("-created_at")[:SHOWN_HITS]
+    return {"total": hits.count(), "latest": list(latest)}
+
 
 admin.site.unregister(Rule)
 

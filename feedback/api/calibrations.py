@@ -3,10 +3,11 @@
 import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback.api.curated import Body, CuratedView
+from feedback.api.curated import Body, Curated
 from feedback.calibration.versions import roll_back, set_pinned
 from feedback.models import Calibration
 
@@ -44,43 +45,34 @@ class CalibrationFilter(django_filters.FilterSet):
         fields = ["status", "category"]
 
 
-class CalibrationsView(CuratedView[Calibration]):
+class Calibrations(Curated[Calibration]):
     queryset = Calibration.objects.select_related("repository", "organisation")
     serializer_class = CalibrationSerializer
-
-
-class Calibrations(CalibrationsView):
     filterset_class = CalibrationFilter
 
-    @extend_schema(operation_id="calibrations_list", responses=CalibrationSerializer(many=True))
-    def get(self, request: Request) -> Response:
+    def list(self, request: Request) -> Response:
         """List versions, newest first."""
         return self.show_page()
 
-
-class CalibrationDetail(CalibrationsView):
-    def get(self, request: Request, id: str) -> Response:
+    def retrieve(self, request: Request, id: str) -> Response:
         """One version."""
         return self.show(self.get_object())
 
-
-class PinCalibration(CalibrationsView):
     @extend_schema(request=None)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def pin(self, request: Request, id: str) -> Response:
         """Keep the version in force, whatever recalibration finds."""
         return self.show(set_pinned(self.get_object(), True, self.actor))
 
-
-class UnpinCalibration(CalibrationsView):
     @extend_schema(request=None)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def unpin(self, request: Request, id: str) -> Response:
         """Let recalibration replace it again."""
         return self.show(set_pinned(self.get_object(), False, self.actor))
 
-
-class RollBackCalibration(CalibrationsView):
     @extend_schema(request=RollbackSerializer)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def rollback(self, request: Request, id: str) -> Response:
         """Restore this version or, if it is in force, the one before, as a new, pinned version."""
         calibration = self.get_object()
         plain = RollbackSerializer.of(request).validated_data.get("plain", False)

@@ -7,19 +7,21 @@ from uuid import UUID
 import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agnus.api.access import RepositoryName, key_of
 from agnus.errors import BadInput
 from agnus.models import ApiKey, Repository, Role
-from feedback.api.curated import Body, CuratedView
+from feedback.api.curated import Body, Curated
 from feedback.corrections import intake
+from feedback.corrections.other_fixes import MAX_CODE_CHARACTERS
 from feedback.models import AnalysisType, Correction
 from feedback.proposals.decisions import approve_correction, dismiss_correction
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
-_SIDE = f"A unified diff or plain code, of at most {intake.MAX_CODE_CHARACTERS:,} characters."
+_SIDE = f"A unified diff or plain code, of at most {MAX_CODE_CHARACTERS:,} characters."
 
 
 class NewCorrectionSerializer(Body):
@@ -74,22 +76,22 @@ class CorrectionFilter(django_filters.FilterSet):
         fields = ["status"]
 
 
-class CorrectionsView(CuratedView[Correction]):
+class Corrections(Curated[Correction]):
     queryset = Correction.objects.select_related("repository")
     serializer_class = CorrectionSerializer
-
-
-class Corrections(CorrectionsView):
-    write_role = Role.HOOK
     filterset_class = CorrectionFilter
 
-    @extend_schema(operation_id="corrections_list", responses=CorrectionSerializer(many=True))
-    def get(self, request: Request) -> Response:
+    @property
+    def write_role(self) -> Role:  # type: ignore[override]
+        return Role.CURATOR if self.detail else Role.HOOK
+
+    @extend_schema(operation_id="corrections_list")
+    def list(self, request: Request) -> Response:
         """List corrections, newest first."""
         return self.show_page()
 
     @extend_schema(request=NewCorrectionSerializer, responses={201: CorrectionSerializer})
-    def post(self, request: Request) -> Response:
+    def create(self, request: Request) -> Response:
         """Store a correction for the next analysis. A repeat answers with the stored one."""
         given, key = NewCorrectionSerializer.of(request).validated_data, key_of(request)
         if "repository" not in given:
@@ -97,23 +99,19 @@ class Corrections(CorrectionsView):
         correction = intake.submit_correction(sent_by=key.actor, **given)
         return self.show(correction, status=201)
 
-
-class CorrectionDetail(CorrectionsView):
-    def get(self, request: Request, id: str) -> Response:
+    def retrieve(self, request: Request, id: str) -> Response:
         """One correction."""
         return self.show(self.get_object())
 
-
-class ApproveCorrection(CorrectionsView):
     @extend_schema(request=None)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def approve(self, request: Request, id: str) -> Response:
         """Approve the proposal that this correction is evidence for."""
         return self.show(approve_correction(self.get_object(), self.actor))
 
-
-class DismissCorrection(CorrectionsView):
     @extend_schema(request=None)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def dismiss(self, request: Request, id: str) -> Response:
         """Take this correction out of its proposal's evidence."""
         return self.show(dismiss_correction(self.get_object(), self.actor))
 

@@ -3,7 +3,7 @@
 from typing import Any, Self, TypeVar
 
 from django.db.models import Model, QuerySet
-from rest_framework import generics, serializers
+from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -29,13 +29,16 @@ class Body(serializers.Serializer[Any]):
 Row = TypeVar("Row", bound=Model)
 
 
-class CuratedView(generics.GenericAPIView[Row]):
+class Curated(viewsets.GenericViewSet[Row]):
     # Rows of a repository, which its keys read and its curators decide on.
     write_role = Role.CURATOR
     lookup_field = "id"
 
     def get_queryset(self) -> QuerySet[Row]:
         return key_of(self.request).narrow(super().get_queryset())
+
+    def filter_queryset(self, rows: QuerySet[Row]) -> QuerySet[Row]:
+        return rows if self.detail else super().filter_queryset(rows)
 
     @property
     def actor(self) -> str:

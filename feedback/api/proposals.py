@@ -6,10 +6,11 @@ import django_filters
 from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from feedback.api.curated import Body, CuratedView
+from feedback.api.curated import Body, Curated
 from feedback.models import Proposal
 from feedback.models.backtest import Backtest
 from feedback.models.signal import MAX_REASON
@@ -82,31 +83,25 @@ class ProposalFilter(django_filters.FilterSet):
         fields = ["status", "type"]
 
 
-class ProposalsView(CuratedView[Proposal]):
+class Proposals(Curated[Proposal]):
     queryset = Proposal.objects.select_related("repository").prefetch_related(
         "corrections", "rejections"
     )
     serializer_class = ProposalSerializer
-
-
-class Proposals(ProposalsView):
     filterset_class = ProposalFilter
 
-    @extend_schema(operation_id="proposals_list", responses=ProposalSerializer(many=True))
-    def get(self, request: Request) -> Response:
+    @extend_schema(operation_id="proposals_list")
+    def list(self, request: Request) -> Response:
         """List proposals, those with the most evidence first."""
         return self.show_page()
 
-
-class ProposalDetail(ProposalsView):
-    def get(self, request: Request, id: str) -> Response:
+    def retrieve(self, request: Request, id: str) -> Response:
         """One proposal."""
         return self.show(self.get_object())
 
-
-class ApproveProposal(ProposalsView):
     @extend_schema(request=ApprovalSerializer)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def approve(self, request: Request, id: str) -> Response:
         """Change the rule or, if it lives in a repository's file, give the `patch` to that file."""
         proposal = self.get_object()
         edits = ApprovalSerializer.of(request).validated_data.get("content")
@@ -115,18 +110,16 @@ class ApproveProposal(ProposalsView):
             edited = undecided(proposal).content.changed(**edits) if edits else None
             return self.show(approve_proposal(proposal, self.actor, edited))
 
-
-class DismissProposal(ProposalsView):
     @extend_schema(request=DismissalSerializer)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def dismiss(self, request: Request, id: str) -> Response:
         """Dismiss it and its corrections. Only new evidence brings it back."""
         proposal = self.get_object()
         reason = DismissalSerializer.of(request).validated_data.get("reason", "")
         return self.show(dismiss_proposal(proposal, self.actor, reason))
 
-
-class ShadowProposal(ProposalsView):
     @extend_schema(request=None)
-    def post(self, request: Request, id: str) -> Response:
+    @action(["post"], detail=True)
+    def shadow(self, request: Request, id: str) -> Response:
         """Run the proposed rule on new reviews, recording its findings and posting none."""
         return self.show(try_in_shadow(self.get_object(), self.actor))

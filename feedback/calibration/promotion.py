@@ -1,16 +1,16 @@
 """Fitting a new version for a repository or an organisation, and promoting it if it is better."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 
 from agnus.config import OperatorConfig, ReviewSettings
+from agnus.config.sections import CalibrationSettings
 from agnus.gateway import Gateway
 from agnus.jobs.skips import Skipped
 from agnus.models import Organisation, Repository
 from agnus.vocabulary import Category
-from feedback.calibration.candidates import Candidate, Case, candidate_for
 from feedback.calibration.labels import RECENT_PULLS, recent_labels, recently_labelled
 from feedback.calibration.versions import (
     AUTHOR,
@@ -21,16 +21,36 @@ from feedback.calibration.versions import (
     take_turn,
 )
 from feedback.models import Calibration
-from feedback.scoring.fit import MIN_LABELS
+from feedback.scoring.comparison import compare
+from feedback.scoring.fit import MIN_LABELS, can_fit, fit_features
 from feedback.scoring.records import records_in_order
-from feedback.scoring.scorer import Scorer, features
-from feedback.scoring.thresholds import Point
+from feedback.scoring.scorer import Features, Scorer, features
+from feedback.scoring.thresholds import Point, choose_threshold
+from feedback.scoring.values import Label, Scored
 
 Status = Calibration.Status
 
+NEWER_SHARE = 0.3
+HALF_LIFE_PULLS = 100  # tastes change, so a label counts for less in the fit as others follow it
 
-def recalibrate_repository(repository: Repository, config: OperatorConfig) -> list[Calibration]:
-    """The versions that it adds, promoted or not: for the whole, and then for each category."""
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    label: Label
+    features: Features  # as they stood before its pull request
+
+
+def new_versions(
+    owner: Repository | Organisation, config: OperatorConfig, skipped: Skipped
+) -> list[Calibration]:
+    """Those that it adds, promoted or not."""
+    if isinstance(owner, Repository):
+        return _of_repository(owner, config)
+    return _of_organisation(owner, config, skipped)
+
+
+def _of_repository(repository: Repository, config: OperatorConfig) -> list[Calibration]:
+    """For the whole, and then for each category."""
     if not (cases := _cases(repository, config)):
         return []
     plain = {repository.name: _plain_threshold(repository)}
@@ -44,7 +64,7 @@ def recalibrate_repository(repository: Repository, config: OperatorConfig) -> li
     return added
 
 
-def recalibrate_organisation(
+def _of_organisation(
     organisation: Organisation, config: OperatorConfig, skipped: Skipped
 ) -> list[Calibration]:
     """What its repositories fall back on, from their latest pull requests together."""
@@ -94,15 +114,14 @@ def _recalibrate(
 
     is_own = current and current.scope == scope.scope
     last = current.threshold if current and is_own else None
-    if not (candidate := candidate_for(cases, posts_now, last, config.calibration)):
+    if not _fit(scope, cases, posts_now, last, config.calibration):
         return []
-    _fill(scope, candidate, sample_size=len(cases))
     with transaction.atomic():
         take_turn(scope.organisation_id)
         now = _standing(scope)
         # A repository's pin holds its categories as they are too.
         pins = [each for each in now if each.pinned and each.repository_id == scope.repository_id]
-        if candidate.better and (pins or set(now) != set(standing)):
+        if scope.status == Status.IN_FORCE and (pins or set(now) != set(standing)):
             why = f"{pins[0]} is pinned" if pins else "A curator changed the version in force"
             scope.status, scope.reason = Status.REJECTED, f"{why}. {scope.reason}"
         previous = scope.versions.values_list("reason", "sample_size").first()
@@ -122,13 +141,50 @@ def _standing(scope: Calibration) -> list[Calibration]:
     return list(scope.versions.filter(status=Status.IN_FORCE))
 
 
-def _fill(row: Calibration, candidate: Candidate, *, sample_size: int) -> None:
-    for name in Point.model_fields:
-        setattr(row, name, getattr(candidate.choice, name))
-    row.recall_bound = candidate.choice.recall_bound
-    row.scorer = candidate.scorer.model_dump()
-    row.sample_size, row.judged_on = sample_size, candidate.judged_on
-    row.curve = [point.model_dump() for point in candidate.choice.curve]
-    row.bins = [each.model_dump() for each in candidate.choice.bins]
-    row.status = Status.IN_FORCE if candidate.better else Status.REJECTED
-    row.reason, row.author = candidate.reason, AUTHOR
+def _fit(
+    row: Calibration,
+    cases: Sequence[Case],
+    posts_now: Callable[[Case], bool],
+    last_threshold: float | None,
+    settings: CalibrationSettings,
+) -> bool:
+    """Fills in the row: fitted on the older cases, judged on the newer. False if they are thin."""
+    pulls = {pull: n for n, pull in enumerate(dict.fromkeys(case.label.pull for case in cases))}
+    cut = len(pulls) * (1 - NEWER_SHARE)
+    older = [case for case in cases if pulls[case.label.pull] < cut]
+    newer = [case for case in cases if pulls[case.label.pull] >= cut]
+    if not (newer and can_fit([case.label for case in older])):
+        return False
+    aged = [
+        replace(label, weight=label.weight * 2 ** (pulls[label.pull] / HALF_LIFE_PULLS))
+        for label in (case.label for case in older)
+    ]
+    scorer = fit_features(aged, [case.features for case in older])
+    scored = [
+        Scored(label=each.label, score=scorer.score_features(each.features)) for each in newer
+    ]
+    choice = choose_threshold(
+        scored,
+        max_false_positives=settings.max_false_positives,
+        min_recall=settings.min_recall,
+        # Only a rise is bounded: a threshold that fell slowly would go on losing recall.
+        ceiling=1 if last_threshold is None else last_threshold + settings.max_step,
+    )
+    better, reason = False, choice.reason
+    if choice.recall_bound is not None:
+        comparison = compare(
+            [each.score >= choice.threshold for each in scored],
+            list(map(posts_now, newer)),
+            [case.label for case in newer],
+            min_recall=settings.min_recall,
+        )
+        better, reason = comparison.better, f"{comparison.reason} {choice.reason}"
+    for name in (*Point.model_fields, "recall_bound"):
+        setattr(row, name, getattr(choice, name))
+    row.scorer = scorer.model_dump()
+    row.sample_size, row.judged_on = len(cases), len(newer)
+    row.curve = [point.model_dump() for point in choice.curve]
+    row.bins = [each.model_dump() for each in choice.bins]
+    row.status = Status.IN_FORCE if better else Status.REJECTED
+    row.reason, row.author = reason, AUTHOR
+    return True

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Min, Subquery
@@ -23,37 +23,13 @@ MIN_REVIEWS = 20  # of an endpoint in a category
 MIN_LABELS = 30  # in a category
 
 
-@dataclass
-class _Tally:
-    model: str
-    reviews: int = 0
-    cost: float = 0
-    labelled: int = 0
-    accepted: int = 0
-
-
 @transaction.atomic
 def weigh_variants() -> list[Variant]:
-    now, by_category = timezone.now(), defaultdict(list)
-    for (category, endpoint), tally in _tallies().items():
-        by_category[category].append(
-            Variant(
-                endpoint=endpoint,
-                model=tally.model,
-                category=category,
-                reviews=tally.reviews,
-                labelled=tally.labelled,
-                accepted=tally.accepted,
-                precision=tally.accepted / tally.labelled if tally.labelled else None,
-                accepted_per_review=tally.accepted / tally.reviews,
-                cost_per_review=tally.cost / tally.reviews,
-                measured_at=now,
-            )
-        )
-    for rivals in by_category.values():
-        _weigh([each for each in rivals if each.reviews >= MIN_REVIEWS])
+    variants = _measured()
+    for category in {each.category for each in variants}:
+        _weigh([v for v in variants if v.category == category and v.reviews >= MIN_REVIEWS])
     Variant.objects.filter(current=True).update(current=False)
-    return Variant.objects.bulk_create(each for rivals in by_category.values() for each in rivals)
+    return Variant.objects.bulk_create(variants)
 
 
 def routing_weights(review: Review, config: OperatorConfig) -> dict[Category, dict[str, float]]:
@@ -69,28 +45,39 @@ def routing_weights(review: Review, config: OperatorConfig) -> dict[Category, di
     return dict(weights)
 
 
-def _tallies() -> dict[tuple[str, str], _Tally]:
-    receipt = "stored_result__receipt__"
-    recent = Review.objects.filter(
-        recorded=True, dry_run=False, created_at__gte=timezone.now() - PERIOD
-    )
+def _measured() -> list[Variant]:
+    now, receipt = timezone.now(), "stored_result__receipt__"
+    recent = Review.objects.filter(recorded=True, dry_run=False, created_at__gte=now - PERIOD)
     fields = ("classification__category", "endpoint", "model", "cost")
     rows = recent.values_list("pk", *(receipt + name for name in fields))
-    tallies: dict[tuple[str, str], _Tally] = {}
-    by_review = {}
+    latest_models: dict[tuple[str, str], str] = {}
+    costs: dict[tuple[str, str], dict[UUID, float]] = defaultdict(dict)  # by review
     for pk, category, endpoint, model, cost in rows[:MAX_REVIEWS]:
-        if category and endpoint:
-            tally = tallies.setdefault((str(category), str(endpoint)), _Tally(model=str(model)))
-            if tally.model == str(model):  # and not one that stood behind the endpoint before
-                tally.reviews += 1
-                tally.cost += cost
-                by_review[pk] = tally
+        key = str(category), str(endpoint)
+        # Not another model, that stood behind the endpoint before.
+        if category and endpoint and latest_models.setdefault(key, str(model)) == str(model):
+            costs[key][pk] = cost
     # Near misses are left out: they were posted to learn from, and say little of an endpoint.
-    judged = teaching().filter(review__in=by_review, source=Source.MODEL, posting_probability=1)
-    for review, lesson in judged.values_list("review", "judgement__lesson"):
-        by_review[review].labelled += 1
-        by_review[review].accepted += lesson == Outcome.ACCEPTED
-    return tallies
+    judged = teaching().filter(source=Source.MODEL, posting_probability=1)
+    variants = []
+    for (category, endpoint), own in costs.items():
+        lessons = list(judged.filter(review__in=own).values_list("judgement__lesson", flat=True))
+        accepted = lessons.count(Outcome.ACCEPTED)
+        variants.append(
+            Variant(
+                endpoint=endpoint,
+                model=latest_models[category, endpoint],
+                category=category,
+                reviews=len(own),
+                labelled=len(lessons),
+                accepted=accepted,
+                precision=accepted / len(lessons) if lessons else None,
+                accepted_per_review=accepted / len(own),
+                cost_per_review=fmean(own.values()),
+                measured_at=now,
+            )
+        )
+    return variants
 
 
 def _weigh(rivals: Sequence[Variant]) -> None:

@@ -1,29 +1,23 @@
 """Rerunning labelled pull requests through another endpoint, against the team's verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, QuerySet
 from pydantic import BaseModel, computed_field
 
 from agnus.config import OperatorConfig
 from agnus.config.routing import Tiers
-from agnus.diffs import Diff
 from agnus.errors import BadInput, TryLater
-from agnus.gateway import Gateway
-from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
-from agnus.vocabulary import Category, DataTag
+from agnus.vocabulary import Category
 from feedback.calibration.labels import teaching
 from feedback.memory.past_reviews import PastReview, first_reviews
 from feedback.scoring.values import Outcome
 from reviews.core.finding import Finding, Source
 from reviews.core.likeness import WORDS_ALONE
-from reviews.core.request import Request
 from reviews.core.result import Receipt, Result
 from reviews.models import Review, StoredFinding
 from reviews.pipeline.arbitrate.duplicates import SAME_PLACE_BOUND
-from reviews.pipeline.review import review_change
 from rules.corpus import standards_for
 
 NEARBY_LINES = 2
@@ -152,17 +146,11 @@ def _within(config: OperatorConfig, tokens: int | None) -> OperatorConfig:
 def _rerun(review: Review, config: OperatorConfig) -> Result:
     """With no experience, since that would hand the model the verdicts that it is judged by."""
     past = PastReview(review=review, findings=[])
-    paths = set(past.files)  # what was kept from the model then is kept from it now
-    gateway = Gateway(config, ledger=DatabaseLedger(review.repository))
-    with past.change(review) as change:
-        files = tuple(file for file in change.diff.files if file.path in paths)
-        request = Request(
-            change=replace(change, diff=Diff(files=files)),
-            settings=review.review_settings,
-            gateway=gateway.routed(tags=map(DataTag, review.data_tags), purpose="evaluation"),
-            config=config,
-            repository=review.repository.name,
-            standards=standards_for(review.repository, None, sync=False),
-            max_model_calls=config.max_model_calls,
-        )
-        return review_change(request)[0]
+    return past.rerun(
+        past.files,
+        config,
+        "evaluation",
+        settings=review.review_settings,
+        standards=standards_for(review.repository, None, sync=False),
+        max_model_calls=config.max_model_calls,
+    )

@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Q
 
 from agnus import audit
 from agnus.errors import BadInput, Conflict
 from agnus.models import Organisation, Repository
 from feedback.models import Calibration
+from rules.corpus import applying_to
+
+AUTHOR = "recalibration"  # of the versions that no curator made
+Status = Calibration.Status
 
 
 def in_force_for(repository: Repository) -> list[Calibration]:
-    ours = Q(repository=repository) | Q(repository=None, organisation=repository.organisation_id)
-    rows = Calibration.objects.filter(ours, status=Calibration.Status.IN_FORCE)
+    rows = Calibration.objects.filter(applying_to(repository), status=Status.IN_FORCE)
     return list(rows.select_related("repository", "organisation").defer("curve", "bins"))
 
 
@@ -24,10 +26,6 @@ def most_specific(calibrations: Iterable[Calibration], category: str | None) -> 
         fitting, key=lambda each: (bool(each.repository_id), bool(each.category)), default=None
     )
     return found if found and found.decides else None
-
-
-AUTHOR = "recalibration"  # of the versions that no curator made
-Status = Calibration.Status
 
 
 def take_turn(organisation_id: int) -> None:

@@ -12,12 +12,11 @@ from agnus.jobs import Lease
 from agnus.models import Repository
 from agnus.redaction.secrets import mask_patch, mask_path, mask_secrets
 from feedback.corrections.edits import Edit, diff_paths
-from feedback.corrections.other_fixes import other_fixes
+from feedback.corrections.other_fixes import MAX_CODE_CHARACTERS, other_fixes
 from feedback.models import Correction
 from reviews.core.listing import normalised
 from reviews.models import Loop, StoredFinding
 
-MAX_CODE_CHARACTERS = 200_000
 MAX_CONTEXT_CHARACTERS = 10_000
 MAX_PATHS = 200
 MAX_FINDINGS = 200

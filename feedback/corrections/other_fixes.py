@@ -10,7 +10,7 @@ from reviews.core.finding import Finding
 from reviews.core.listing import normalised
 from reviews.core.result import Result, Verdict
 
-MAX_CHARACTERS = 200_000  # of each side, as in the API
+MAX_CODE_CHARACTERS = 200_000  # of each side of a correction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ def _other_fix(finding: Finding, then: Diff, now: Diff, lost: Set[str]) -> Itera
         for lines in (old_lines, new_lines)
     )
     taken = has > had or normalised(suggested) in normalised(found.after)
-    small = max(len(suggested), len(found.after)) <= MAX_CHARACTERS
+    small = max(len(suggested), len(found.after)) <= MAX_CODE_CHARACTERS
     if found.fate is Fate.EDITED and small and not taken:
         yield OtherFix(finding=finding, suggested=suggested, written=found.after)
 

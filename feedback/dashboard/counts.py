@@ -1,6 +1,7 @@
-"""Reading the daily counts, and keeping their table small."""
+"""Reading the daily counts, showing them over time, and keeping their table small."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise
@@ -13,7 +14,7 @@ from django.utils import timezone
 from agnus.jobs import Lease
 from agnus.models import Repository
 from agnus.vocabulary import counted
-from feedback.dashboard.page import Cell
+from feedback.dashboard.page import Cell, Chart, Panel
 from feedback.dashboard.scope import Scope
 from feedback.models import ConfidenceCount, DailyCount
 
@@ -28,6 +29,8 @@ WITH split AS (
 )
 INSERT INTO {table} ({keys}, {measures}) SELECT {keys}, {sums} FROM parts GROUP BY {keys}
 """
+
+Cells = Callable[[Scope, Counter[str]], dict[str, Cell]]  # a section's figures, by name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,3 +118,18 @@ def _total(counts: list[Counter[str]]) -> Counter[str]:
 
 def _label(day: date, step: str) -> str:
     return f"{day:%b %Y}" if step == "Month" else f"{day.day} {day:%b}"
+
+
+class Trends:
+    """Panels that show a section's figures at each step in time."""
+
+    def __init__(self, timeline: Timeline, cells: Cells) -> None:
+        self._step = timeline.step
+        self._steps = [(each.name, cells(each.scope, each.counts)) for each in timeline.slices]
+
+    def panel(self, title: str, note: str, empty: str, chart: Chart, *more: str) -> Panel:
+        """`more` names the figures that are in its table, and not in its chart."""
+        names = [*(name for name, _ in chart.series), *more]
+        rows = [[step, *(cells[name] for name in names)] for step, cells in self._steps]
+        columns = [self._step, *names]
+        return Panel(title=title, note=note, empty=empty, chart=chart, columns=columns, rows=rows)

@@ -7,19 +7,14 @@ from typing import Any
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from agnus.models import Repository
 from feedback.models import Judgement, Outcome
-from feedback.proposals.verdicts import MIN_REJECTIONS_TO_REDRAFT
+from feedback.proposals.from_rejections import MIN_REJECTIONS_TO_REDRAFT
 from reviews.models import StoredFinding
 from rules.models import Rule
 from rules.values import RuleStatus
 
 RECENT_DAYS = 90
 GRACE_DAYS = 30
-
-
-def applying_to(repository: Repository) -> Q:
-    return Q(repository=repository) | Q(repository=None, organisation=repository.organisation_id)
 
 
 def recent() -> datetime:

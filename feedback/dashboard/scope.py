@@ -15,6 +15,17 @@ from django.utils import timezone
 from agnus.errors import BadInput
 from agnus.models import Repository
 
+DEFAULT_PERIOD = "30"
+PERIODS = {
+    "7": "Last 7 days",
+    "30": "Last 30 days",
+    "90": "Last 90 days",
+    "365": "Last 365 days",
+    "all": "All time",
+}
+
+Row = TypeVar("Row", bound=Model)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Link:
@@ -36,18 +47,6 @@ def page_of(row: Model) -> Link:
 @cache
 def _list_of(model: type[Model]) -> str:
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-
-
-DEFAULT_PERIOD = "30"
-PERIODS = {
-    "7": "Last 7 days",
-    "30": "Last 30 days",
-    "90": "Last 90 days",
-    "365": "Last 365 days",
-    "all": "All time",
-}
-
-Row = TypeVar("Row", bound=Model)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """A section as a page, or one of its tables as CSV."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -10,11 +11,12 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from agnus.admin.spreadsheets import csv_download
 from agnus.models import Repository
-from feedback.dashboard.cells import Renderer
-from feedback.dashboard.page import Page
+from feedback.dashboard.page import Cell, Page, Panel
 from feedback.dashboard.scope import DEFAULT_PERIOD, PERIODS, Scope, ScopeForm
 from feedback.dashboard.sections import calibration, corpus, feedback, operations
 
@@ -81,3 +83,48 @@ def _export(page: Page, name: str) -> HttpResponseBase:
             rows = [[cell.value for cell in row] for row in panel.rows]
             return csv_download(name, panel.columns, rows)
     raise Http404
+
+
+class Renderer:
+    """Cells as HTML and as data for dashboard.js, with links only to what the reader may open.
+
+    A page has up to a thousand cells, on which a template's loop would spend most of its time.
+    """
+
+    def __init__(self, may_open: Callable[[type[Model]], bool]) -> None:
+        self._may_open = may_open
+
+    def cell(self, cell: Cell) -> SafeString:
+        url = self._url(cell)
+        return format_html('<a href="{}">{}</a>', url, cell) if url else format_html("{}", cell)
+
+    def body(self, panel: Panel) -> SafeString:
+        rows = (
+            (self.cell(name), format_html_join("", "<td>{}</td>", zip(map(self.cell, rest))))
+            for name, *rest in panel.shown_rows
+        )
+        return format_html_join("\n", '<tr><th scope="row">{}</th>{}</tr>', rows)
+
+    def drawing(self, panel: Panel) -> str:
+        if not (chart := panel.chart) or panel.is_empty:
+            return ""
+        drawing = {
+            "kind": chart.kind,
+            "labels": [str(row[0]) for row in panel.rows],
+            "label_name": panel.columns[0],
+            "x": self._series(panel, chart.x, "") if chart.x else None,
+            "series": [self._series(panel, name, colour) for name, colour in chart.series],
+            "chosen": chart.chosen,
+            "diagonal": chart.diagonal,
+        }
+        return json.dumps(drawing, separators=(",", ":"))
+
+    def _series(self, panel: Panel, name: str, colour: str) -> dict[str, object]:
+        cells = [row[panel.columns.index(name)] for row in panel.rows]
+        points = [
+            {"value": each.value, "text": str(each), "url": self._url(each)} for each in cells
+        ]
+        return {"name": name, "colour": colour, "unit": cells[0].unit, "points": points}
+
+    def _url(self, cell: Cell) -> str | None:
+        return cell.link.url if cell.link and self._may_open(cell.link.model) else None

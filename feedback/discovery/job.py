@@ -13,11 +13,10 @@ from agnus.models import Connection, Repository
 from agnus.repositories.identity import holds_its_name
 from agnus.vocabulary import counted
 from feedback.discovery.guides import read_guides
-from feedback.discovery.novelty import Known
-from feedback.discovery.study import Study
+from feedback.discovery.study import Known, Study
 from feedback.models import Proposal
 from feedback.proposals.backtests.job import backtest_waiting
-from feedback.proposals.drafter import analysis_gateway
+from feedback.proposals.drafts import analysis_gateway
 from feedback.proposals.evidence import Ground
 from reviews.context.history.imports import refresh_threads, watched_repositories
 from reviews.context.standards import own_rules

@@ -11,18 +11,19 @@ from agnus.gateway import Gateway, ModelFailed
 from agnus.jobs import Lease
 from agnus.models import Repository
 from agnus.vocabulary import counted
-from feedback.discovery.bullets import plain_bullets
-from feedback.discovery.drafts import draft_rules
-from feedback.discovery.guides import Guide
-from feedback.discovery.novelty import Known
-from feedback.discovery.passages import Discovery, Passage
+from feedback.discovery.guides import Guide, plain_bullets
+from feedback.discovery.passages import Discovery, Passage, draft_rules, plain
 from feedback.discovery.remarks import recurring_remarks, thread_digest
-from feedback.models import AnalysisType
+from feedback.models import AnalysisType, Proposal
 from feedback.proposals.drafts import Draft
 from feedback.proposals.evidence import Ground, tags_of_evidence
-from feedback.proposals.propose import Evidence, propose
+from feedback.proposals.propose import SAME_STATEMENT, Evidence, propose
+from reviews.core.likeness import overlap, stems
 from reviews.models import StudiedText
-from rules.values import inheriting
+from rules.corpus import applying_to, rules_of
+from rules.values import Standard, data_tags_of, inheriting
+
+MAX_SHOWN_STATEMENT = 200
 
 # For one repository in one run. The rest wait for the next.
 MAX_CALLS = 10
@@ -33,6 +34,33 @@ MIN_PASSAGE_CHARACTERS = 500
 
 NO_MODEL = "for a model: only plainly worded bullets can be read without one"
 NO_ROOM = "for the next run: this one reached its limit"
+
+
+class Known:
+    """What rules and proposals say already, retired and dismissed too: those were decided on."""
+
+    def __init__(self, repository: Repository, in_files: Iterable[Standard]) -> None:
+        proposals = list(Proposal.objects.filter(applying_to(repository)))
+        rules = [rule.content for rule in rules_of(repository)]
+        rules += [*(each.content for each in in_files), *(each.content for each in proposals)]
+        self.tags = data_tags_of(rules)
+        self._stems = {rule.statement: stems(rule.statement) for rule in rules}
+        self._quotes = {plain(quote["text"]) for each in proposals for quote in each.quotes}
+
+    def covers(self, discovery: Discovery) -> bool:
+        """By its words or, however the model words it this time, by the sentence it comes from."""
+        if any(plain(quote.text) in self._quotes for quote in discovery.quotes):
+            return True
+        words = stems(discovery.content.statement)
+        return any(overlap(words, known) >= SAME_STATEMENT for known in self._stems.values())
+
+    def add(self, statement: str) -> None:
+        self._stems[statement] = stems(statement)
+
+    def nearest(self, text: str, characters: int) -> list[str]:
+        words = stems(text)
+        ranked = sorted(self._stems, key=lambda known: -overlap(words, self._stems[known]))
+        return [each[:MAX_SHOWN_STATEMENT] for each in ranked[: characters // MAX_SHOWN_STATEMENT]]
 
 
 @dataclass(kw_only=True)

@@ -1,16 +1,24 @@
-"""The stored reviews that a backtest replays."""
+"""The stored reviews that a backtest, or the trial of an endpoint, replays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
-from agnus.diffs import Change, change_from_diff, parse_diff
+from agnus.config import OperatorConfig
+from agnus.diffs import Change, Diff, change_from_diff, parse_diff
+from agnus.gateway import Gateway
+from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
+from agnus.vocabulary import DataTag
 from feedback.models import Proposal
+from reviews.core.request import Request
+from reviews.core.result import Result
 from reviews.mirrors import mirror_of
 from reviews.models import Review, StoredFinding
+from reviews.pipeline.review import review_change
 
 MAX_REVIEWS = 200
 MAX_LATER_PUSHES = 20  # of one pull request; the newest
@@ -41,6 +49,25 @@ class PastReview:
         else:
             text = Review.objects.values_list("diff", flat=True).get(pk=review.pk)
             yield change_from_diff(parse_diff(text))
+
+    def rerun(
+        self, paths: Iterable[str], config: OperatorConfig, purpose: str, **request: Any
+    ) -> Result:
+        """Its first push, through the pipeline. `request` has the other fields of `Request`."""
+        review = self.review
+        # What was kept from the model then is kept from it now.
+        shown = set(paths).intersection(self.files)
+        gateway = Gateway(config, ledger=DatabaseLedger(review.repository))
+        with self.change(review) as change:
+            files = tuple(file for file in change.diff.files if file.path in shown)
+            asked = Request(
+                change=replace(change, diff=Diff(files=files)),
+                gateway=gateway.routed(tags=map(DataTag, review.data_tags), purpose=purpose),
+                config=config,
+                repository=review.repository.name,
+                **request,
+            )
+            return review_change(asked)[0]
 
 
 def first_reviews() -> QuerySet[Review]:

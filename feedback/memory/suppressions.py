@@ -3,12 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Expression, F, FloatField, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Cast, Coalesce, Extract, Greatest, Least, Power
 from django.utils import timezone
 
-from feedback.models import Judgement, Outcome, Suppression
+from agnus.models import Repository
+from feedback.models import Judgement, Outcome, Signal, Suppression
+from feedback.models.signal import strongest_first
 from reviews.core.identity import file_scope
 from reviews.core.request import may_be_hidden
 from reviews.models import StoredFinding
@@ -17,13 +21,14 @@ OTHER_FILES = "does not apply to these files"
 LATER = "later"  # it is right, but not for now: that lifts a block, and is no rejection
 REASONS = ("wrong", "not important", OTHER_FILES, "already handled", LATER)
 
+MAX_JUDGEMENTS_READ = 5000
+MAX_CAUSES = 50
+
+_MAX_HALVINGS = 10.0  # then it stays as it is, and its row is no longer written each week
+
 
 def defers(reason: str) -> bool:
     return bool(re.match(rf"\W*{LATER}\b", reason, re.IGNORECASE))
-
-
-MAX_JUDGEMENTS_READ = 5000
-MAX_CAUSES = 50
 
 
 def dismissed_signatures(
@@ -98,3 +103,31 @@ def lift(suppressions: QuerySet[Suppression], curator: str) -> int:
     fallen = Suppression.objects.filter(lifted_at=None, causes__lifted=True)
     fallen.update(lifted_at=timezone.now(), lifted_by=curator)
     return len(chosen)
+
+
+def fade_dismissals(repository: Repository, half_life_days: int) -> int:
+    """Old ones count for less, so that a team can change its mind. Counts suppressions that end."""
+    freshness = _freshness(timedelta(days=half_life_days))
+    repository.judgements.exclude(freshness=freshness).update(freshness=freshness)
+    in_force = Suppression.objects.filter(repository=repository, lifted_at=None)
+    fading = in_force.filter(causes__freshness__lt=1).distinct()
+    ended = [each.pk for each in fading if not _holds(each)]
+    in_force.filter(pk__in=ended).delete()
+    return len(ended)
+
+
+def _freshness(half_life: timedelta) -> Expression:
+    """It stays 1 for the first half-life, or two dismissals would never add up to two."""
+    # Not from `judged_at`, which a stranger's click on a public repository moves.
+    teachers = strongest_first(Signal.objects.filter(finding=OuterRef("pk"), teaches=True))
+    taught_at = Coalesce(Subquery(teachers.values("given_at")[:1]), F("judged_at"))
+    overdue = Cast(Extract(Value(timezone.now() - half_life) - taught_at, "epoch"), FloatField())
+    return Power(0.5, Least(Greatest(overdue / half_life.total_seconds(), 0.0), _MAX_HALVINGS))
+
+
+def _holds(suppression: Suppression) -> bool:
+    causes = list(suppression.causes.order_by("-judged_at"))
+    limit = causes[0].finding.review.review_settings.feedback.dismissal_limit
+    if suppression.kind == Suppression.Kind.MEANING:
+        return weight_against(causes) >= limit
+    return bool(dismissed_signatures(suppression.repository_id, [suppression.signature], limit))

@@ -1,4 +1,4 @@
-"""Embedding judged comments, in the background."""
+"""Embedding judged comments, in the background, and finding the nearest."""
 
 import time
 from collections import defaultdict
@@ -18,6 +18,9 @@ from agnus.vocabulary import DataTag, counted
 from feedback.models import Embedding, Judgement, Outcome
 from reviews.models import StoredFinding
 
+BATCH = 64
+BACKLOG_SECONDS = 240
+
 
 # Exact search within one repository. An approximate index would pick its candidates first and
 # filter by repository afterwards, leaving a small repository with none.
@@ -34,10 +37,6 @@ def nearest(
     rows = rows.alias(size=size).filter(size=len(queries[0]))
     best = rows.annotate(distance=distance).order_by("distance")[:count]
     return {pk: -distance for pk, distance in best.values_list("judgement_id", "distance")}
-
-
-BATCH = 64
-BACKLOG_SECONDS = 240
 
 
 def forget_vectors(finding_id: UUID) -> None:

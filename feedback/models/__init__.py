@@ -1,5 +1,4 @@
-from feedback.models import counting
-from feedback.models.calibration import Calibration
+from feedback.models.calibration import Calibration, Variant
 from feedback.models.correction import Correction
 from feedback.models.counts import ConfidenceCount, DailyCount
 from feedback.models.embedding import Embedding, RuleVector
@@ -8,7 +7,6 @@ from feedback.models.polling import PollAllowance, PollTurn
 from feedback.models.proposal import AnalysisType, Proposal
 from feedback.models.signal import Signal
 from feedback.models.suppression import Suppression
-from feedback.models.variant import Variant
 
 __all__ = [
     "AnalysisType",
@@ -26,5 +24,4 @@ __all__ = [
     "Signal",
     "Suppression",
     "Variant",
-    "counting",
 ]

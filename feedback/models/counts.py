@@ -1,6 +1,22 @@
+"""Daily counts, and the triggers that keep them true however their sources change.
+
+Those are declared on proxies, so that their migrations are this app's.
+"""
+
+from collections.abc import Mapping
+
+import pgtrigger
 from django.db import models
 
 from agnus.models import Repository
+from feedback.models.judgement import Judgement, Outcome
+from reviews.models import Review, StoredFinding
+
+_ADDED, _REMOVED = "SELECT 1 AS sign, * FROM added", "SELECT -1 AS sign, * FROM removed"
+_TOOK = "extract(epoch FROM r.finished_at - r.created_at)::float"
+_OUTCOMES = {name: f"(r.outcome = '{name}')::int" for name in Outcome.values}
+# 1e-9 keeps a confidence on the edge of a tenth from being rounded into the one below.
+_TENTH = "CASE WHEN r.confidence IS NULL THEN -1 ELSE least(floor(r.confidence * 10 + 1e-9), 9) END"
 
 
 class DailyCount(models.Model):
@@ -69,3 +85,110 @@ class ConfidenceCount(models.Model):
 
     def __str__(self) -> str:
         return f"{self.repository_id} on {self.day}, tenth {self.tenth}"
+
+
+def _count(time: str, clauses: str, measures: Mapping[str, str], *, by_tenth: bool = False) -> str:
+    """What each of the changed rows, `r`, adds to the day of `time`."""
+    keys = {"repository_id": "r.repository_id", "day": f"({time} AT TIME ZONE 'UTC')::date"}
+    keys |= {"tenth": _TENTH} if by_tenth else {}
+    sums = [f"coalesce(sum(r.sign * {each}), 0)" for each in measures.values()]
+    return (
+        f"INSERT INTO {'feedback_confidencecount' if by_tenth else 'feedback_dailycount'} "
+        f"({', '.join([*keys, *measures])}) SELECT {', '.join([*keys.values(), *sums])} "
+        f"FROM ({{rows}}) r {clauses} GROUP BY {', '.join(keys.values())} "
+        f"HAVING {' OR '.join(f'{each} <> 0' for each in sums)}"
+    )
+
+
+def _after(
+    operation: pgtrigger.Operation, changed: pgtrigger.Referencing, *statements: str
+) -> pgtrigger.Trigger:
+    # EXECUTE plans each time: a plan kept from a statement on one row would crawl on a million.
+    body = "".join(f"EXECUTE $sql${each}$sql$;\n" for each in statements)
+    return pgtrigger.Trigger(
+        name=f"count_{str(operation).lower()}",
+        level=pgtrigger.Statement,
+        when=pgtrigger.After,
+        operation=operation,
+        referencing=changed,
+        func=f"{body}RETURN NULL;",
+    )
+
+
+def _counting(*counts: str) -> list[pgtrigger.Trigger]:
+    both = pgtrigger.Referencing(old="removed", new="added")
+    return [
+        _after(operation, changed, *(each.format(rows=rows) for each in counts))
+        for operation, changed, rows in (
+            (pgtrigger.Insert, pgtrigger.Referencing(new="added"), _ADDED),
+            (pgtrigger.Delete, pgtrigger.Referencing(old="removed"), _REMOVED),
+            (pgtrigger.Update, both, f"{_ADDED} UNION ALL {_REMOVED}"),
+        )
+    ]
+
+
+class CountedReview(Review):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = _counting(
+            _count(
+                "r.created_at",
+                "WHERE NOT r.dry_run",
+                {
+                    "reviews": "(r.status = 'done')::int",
+                    "incomplete": "(r.verdict = 'incomplete')::int",
+                    "cost": "r.cost",
+                },
+            ),
+            _count(
+                "r.created_at",
+                "WHERE NOT r.dry_run AND r.status = 'done' AND r.finished_at IS NOT NULL",
+                {"timed": "1", "seconds": _TOOK}
+                | {f"under_{limit}s": f"({_TOOK} < {limit})::int" for limit in (30, 60, 120, 300)},
+            ),
+        )
+
+
+class CountedFinding(StoredFinding):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = _counting(
+            _count(
+                "r.created_at",
+                "LEFT JOIN feedback_judgement j ON j.finding_id = r.id WHERE r.shown",
+                {"comments": "1", "signalled": "(j.finding_id IS NOT NULL)::int"},
+            )
+        )
+
+
+class CountedJudgement(Judgement):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = _counting(
+            _count("r.judged_at", "", _OUTCOMES),
+            _count("r.judged_at", "", _OUTCOMES, by_tenth=True),
+            _count(
+                "f.created_at",
+                "JOIN reviews_storedfinding f ON f.id = r.finding_id WHERE f.shown",
+                {"signalled": "1"},
+            ),
+        )
+
+
+class CountedRepository(Repository):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = [
+            _after(
+                pgtrigger.Delete,
+                pgtrigger.Referencing(old="removed"),
+                *(
+                    f"DELETE FROM {table} WHERE repository_id IN (SELECT id FROM removed)"
+                    for table in ("feedback_dailycount", "feedback_confidencecount")
+                ),
+            )
+        ]

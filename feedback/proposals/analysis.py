@@ -8,7 +8,7 @@ from agnus.models import Organisation, Repository
 from agnus.vocabulary import counted
 from feedback.models import Judgement, Outcome, Proposal
 from feedback.proposals.backtests.job import backtest_waiting
-from feedback.proposals.drafter import Drafter, is_out_of_time
+from feedback.proposals.drafts import Drafter, is_out_of_time
 from feedback.proposals.evidence import Ground
 from feedback.proposals.from_corrections import read_corrections, unanalysed
 from feedback.proposals.from_rejections import read_rejections

@@ -1,5 +1,6 @@
 """Having the model classify some evidence and draft the change."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,17 +8,21 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
+from agnus.config import load_operator_config
 from agnus.diffs.text import storable
-from agnus.gateway import Gateway, Prompt, UnusableReply
+from agnus.gateway import Gateway, ModelFailed, Prompt, UnusableReply
 from agnus.gateway.json_replies import object_with, strict_object
+from agnus.jobs import Lease
+from agnus.limits.ledger import DatabaseLedger
 from agnus.redaction.secrets import mask_secrets
 from agnus.text_templates import text_templates
 from feedback.corrections.clusters import Case
 from feedback.models import AnalysisType, Judgement
+from feedback.proposals.evidence import Ground, tags_of_evidence
 from rules.matches import flaw_of, matches_code
 from rules.models import Rule
 from rules.patterns.languages import grammar_of
-from rules.values import RuleContent, RuleStatus
+from rules.values import RuleContent, RuleStatus, data_tags_of, inheriting
 
 SHOWN_CASES = 5
 MAX_EXAMPLE = 600
@@ -37,6 +42,13 @@ _PROPERTIES: dict[str, Any] = {
     "confidence": {"type": ["number", "null"]},
 }
 _SCHEMA = strict_object(**_PROPERTIES)
+
+MAX_DRAFTS = 25
+BACKTEST_RESERVE_SECONDS = 600
+
+NO_MODEL = "Waiting for a model: drafting a rule needs one, and none is configured."
+NO_ROOM = "Waiting its turn: this run reached its limit of drafts."
+FAILED = "Waiting for the next run: "
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,3 +172,55 @@ def _with_proven_pattern(
     shown = [each for each in candidate.bad_examples if matches_code(candidate, each)]
     candidate = candidate.changed(bad_examples=shown)
     return None if flaw_of(candidate) else candidate
+
+
+class NoDraft(Exception):
+    """The evidence has to wait. The message tells curators why."""
+
+
+def analysis_gateway(ground: Ground) -> Gateway:
+    ledger = DatabaseLedger(ground.repository)
+    return Gateway(load_operator_config().for_analysis(), ledger=ledger).routed(purpose="analysis")
+
+
+def is_out_of_time(lease: Lease) -> bool:
+    return time.monotonic() > lease.deadline - BACKTEST_RESERVE_SECONDS
+
+
+class Drafter:
+    """One run's drafts for one repository: how many it may ask for, and where they may go."""
+
+    def __init__(self, lease: Lease, ground: Ground) -> None:
+        self.ground, self.gateway = ground, analysis_gateway(ground)
+        self._lease, self._drafts = lease, 0
+
+    def check_ready(self) -> None:
+        """Raises `NoDraft`."""
+        if not self.gateway.configured:
+            raise NoDraft(NO_MODEL)
+        if self._drafts >= MAX_DRAFTS or is_out_of_time(self._lease):
+            raise NoDraft(NO_ROOM)
+
+    def draft(
+        self,
+        rules: Sequence[Rule],
+        *,
+        cases: Sequence[Case] = (),
+        judgements: Sequence[Judgement] = (),
+    ) -> Draft:
+        """Raises `NoDraft`."""
+        self.check_ready()
+        self._drafts += 1
+        self._lease.confirm()
+        corrections = [case.correction for case in cases]
+        tags = tags_of_evidence(
+            self.ground.repository, corrections=corrections, judgements=judgements
+        )
+        gateway = self.gateway.routed(tags=tags | data_tags_of(rule.content for rule in rules))
+        try:
+            draft = draft_change(
+                gateway, rules, cases=cases, judgements=judgements, deadline=self._lease.deadline
+            )
+        except ModelFailed as failure:
+            raise NoDraft(f"{FAILED}{failure}") from None
+        return replace(draft, content=draft.content and inheriting(draft.content, tags))

@@ -9,8 +9,7 @@ from pgvector.django import MaxInnerProduct
 from agnus.gateway import Embedder, EmbeddingFailed
 from feedback.corrections.clusters import Case, clustered
 from feedback.models import Correction, Proposal, RuleVector
-from feedback.proposals.drafter import FAILED, NO_ROOM, Drafter, NoDraft
-from feedback.proposals.drafts import Draft
+from feedback.proposals.drafts import FAILED, NO_ROOM, Draft, Drafter, NoDraft
 from feedback.proposals.evidence import Ground, tags_of_evidence
 from feedback.proposals.propose import REOPENABLE, Evidence, add_evidence, propose
 from reviews.core.likeness import overlap, stems
@@ -18,8 +17,12 @@ from reviews.models import StoredFinding
 from rules.models import Rule
 from rules.values import data_tags_of
 
-NEAREST = 8
+NEAREST = 8  # rules shown to the model
 BATCH = 64
+
+MAX_CORRECTIONS = 1000  # of one repository in one run
+
+_FAILED_BEFORE = Q(note__startswith=FAILED)
 
 
 def nearest_rules(ground: Ground, text: str, embedder: Embedder) -> list[Rule]:
@@ -56,11 +59,6 @@ def _embed_rules(ground: Ground, embedder: Embedder) -> None:
 def _text(rule: Rule) -> str:
     content = rule.content
     return "\n".join([content.statement, *content.bad_examples[:1], *content.good_examples[:1]])
-
-
-MAX_CORRECTIONS = 1000  # of one repository in one run
-
-_FAILED_BEFORE = Q(note__startswith=FAILED)
 
 
 def unanalysed() -> QuerySet[Correction]:

@@ -9,11 +9,16 @@ from numpy.typing import NDArray
 from feedback.scoring.thresholds import ROUNDING
 from feedback.scoring.values import Label
 
-# Seeded bootstrap samples. Whole pull requests are drawn, since their comments share a fate.
 Numbers = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
+# Seeded bootstrap samples. Whole pull requests are drawn, since their comments share a fate.
 SAMPLES = 500
+
+MIN_LABELS = 30
+MIN_ACCEPTED = 10
+MIN_PULLS = 5
+_SURE = 0.95  # the share of bootstrap samples in which a gain must show
 
 
 def resampled_weights(labels: Sequence[Label]) -> Iterator[Numbers]:
@@ -30,12 +35,6 @@ def share(part: Flags, whole: Flags, weights: Numbers) -> float:
     """How much of `whole` is also in `part`; not a number when `whole` is empty."""
     total = weights[whole].sum()
     return float(weights[part & whole].sum() / total) if total else np.nan
-
-
-MIN_LABELS = 30
-MIN_ACCEPTED = 10
-MIN_PULLS = 5
-_SURE = 0.95  # the share of bootstrap samples in which a gain must show
 
 
 @dataclass(frozen=True, kw_only=True)

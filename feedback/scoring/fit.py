@@ -4,25 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from feedback.scoring.records import records_in_order
-from feedback.scoring.scorer import Features, Scorer, features
-from feedback.scoring.values import Label, Record
+from feedback.scoring.scorer import Features, Scorer
+from feedback.scoring.values import Label
 
 MIN_LABELS = 50
 MIN_OF_EACH_SIDE = 10
 _FREEDOM = 0.1  # scikit-learn's C: the smaller, the more evidence a weight needs
-
-
-def fit(labels: Sequence[Label], records: Sequence[Record] | None = None) -> Scorer | None:
-    """None on thin or one-sided data.
-
-    Labels are in time order. When they are only a part of the history, such as one category,
-    pass their `records` from the whole, since that is what a review will see.
-    """
-    if not can_fit(labels):
-        return None
-    records = records_in_order(labels) if records is None else records
-    return fit_features(labels, [features(*pair) for pair in zip(labels, records, strict=True)])
 
 
 def can_fit(labels: Sequence[Label]) -> bool:

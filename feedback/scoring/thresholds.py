@@ -13,6 +13,10 @@ from feedback.scoring.values import Label, Outcome, Scored
 CONFIDENCE = 0.95  # one-sided
 _DEVIATIONS = NormalDist().inv_cdf(CONFIDENCE)
 
+CURVE_POINTS = 50
+BINS = 10
+ROUNDING = 1e-9  # sums of weights are inexact
+
 
 def recall_bounds(scored: Sequence[Scored]) -> dict[float, float]:
     """For each distinct score as a threshold, from the lowest up: a lower bound on recall.
@@ -52,11 +56,6 @@ def _at_most(mean: float, variance: float) -> float:
     return mean * (1 - spread + _DEVIATIONS * math.sqrt(spread)) ** 3
 
 
-CURVE_POINTS = 50
-BINS = 10
-ROUNDING = 1e-9  # sums of weights are inexact
-
-
 class Point(BaseModel):
     """What follows from posting the findings that score `threshold` or more."""
 
@@ -80,7 +79,6 @@ class Bin(BaseModel):
 
 class Choice(Point):
     recall_bound: float | None  # None if the labels support no threshold, which is then 0
-    held: bool  # whether the bound on false positives holds, as well as the recall
     reason: str
     curve: tuple[Point, ...]  # from the lowest threshold up
     bins: tuple[Bin, ...]
@@ -103,7 +101,6 @@ def choose_threshold(
         return Choice(
             **points[0].model_dump() | {"threshold": 0},
             recall_bound=None,
-            held=False,
             reason=f"Too few accepted findings to be sure of {min_recall * 100:g}% recall: "
             f"the labels show at least {bounds[points[0].threshold]:.1%}.",
             curve=thinned(points),
@@ -123,7 +120,6 @@ def choose_threshold(
     return Choice(
         **chosen.model_dump() | {"threshold": threshold},
         recall_bound=bounds[chosen.threshold],
-        held=chosen.false_positive_rate < max_false_positives,
         reason=f"{verdict}: {chosen.false_positive_rate:.1%} are false positives, "
         f"and {chosen.recall:.1%} of accepted findings are kept "
         f"(surely {bounds[chosen.threshold]:.1%}).",

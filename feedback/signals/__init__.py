@@ -1,1 +1,1 @@
-"""Each way in which a verdict on a finding reaches us. All end in `recording`."""
+"""Each way in which a verdict on a finding reaches us. All end in `record`."""

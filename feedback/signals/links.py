@@ -20,6 +20,11 @@ from feedback.models.signal import strongest_first
 from feedback.signals.record import record_signal, strike
 from reviews.models import StoredFinding
 
+# A mail scanner opens both links within this many seconds. A person who does gets a button.
+SCANNER_SECONDS = 10
+_PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
+_POLICY = "default-src 'none'; style-src 'self'; font-src 'self'; form-action 'self'"
+
 
 def link_for(finding_id: UUID, signal: str) -> str:
     token = _token(settings.FEEDBACK_SECRET, str(finding_id), signal)
@@ -38,12 +43,6 @@ def is_genuine(finding_id: str, signal: str, token: str) -> bool:
 
 def _token(secret: str, finding_id: str, signal: str) -> str:
     return hmac.digest(secret.encode(), f"{finding_id}:{signal}".encode(), "sha256").hex()
-
-
-# A mail scanner opens both links within this many seconds. A person who does gets a button.
-SCANNER_SECONDS = 10
-_PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
-_POLICY = "default-src 'none'; style-src 'self'; font-src 'self'; form-action 'self'"
 
 
 @csrf_exempt  # the token in the address is the proof, and there is no session to ride on

@@ -1,4 +1,4 @@
-"""A copy of each file that holds mirrored rules, so that any machine can write a patch for it."""
+"""Keeping the stored rules of a repository in step with its files."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -63,6 +63,7 @@ def _differences(
 
 
 def keep_files(repository: Repository, vault: Vault, mirror: Mirror, sha: str) -> None:
+    """A copy of each file that holds rules, so that any machine can write a patch for it."""
     # Git cannot be asked for a name that holds a line break, or that was not UTF-8.
     paths = {each.path for each in vault.standards if not {*each.path} & {*"\r\n\ufffd"}}
     if not paths:

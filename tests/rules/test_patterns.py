@@ -1,8 +1,8 @@
 import pytest
 
-from agnus.diffs import change_from_diff
+from agnus.diffs import change_from_diff, parse_diff, split_lines
 from agnus.errors import BadInput
-from rules.matches import Match, check_patterns, flaw_of, matches
+from rules.matches import Match, check_patterns, flaw_of
 from rules.patterns.languages import LANGUAGES
 from rules.relevance import for_prompt, prompt_size
 from rules.values import RuleContent, Standard
@@ -14,6 +14,15 @@ PRINT = {"pattern": "print($$$)", "language": "python"}
 
 def standard(statement="Log it", **fields):
     return Standard(id=statement, version="1", content=RuleContent(statement=statement, **fields))
+
+
+def matches(content, path, text):
+    """In a file that a change adds."""
+    lines = split_lines(text)
+    head = f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{len(lines)} @@\n"
+    change = change_from_diff(parse_diff(head + "".join(f"+{line}\n" for line in lines)))
+    rule = Standard(id="a", version="1", content=content.changed(status="active", scope=[]))
+    return [match for _, _, match in check_patterns([rule], change)]
 
 
 def lines(change, **fields):

@@ -4,10 +4,10 @@ from django.db.models import Q, QuerySet
 
 from feedback.calibration.versions import AUTHOR
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number
-from feedback.dashboard.rule_health import applying_to
 from feedback.dashboard.scope import Scope, page_of
 from feedback.models import Calibration, Variant
 from feedback.scoring.thresholds import Bin, Point
+from rules.corpus import applying_to
 
 FALLEN_SHOWN = 3  # the latest returns to the plain filter
 Status = Calibration.Status

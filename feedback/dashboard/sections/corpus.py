@@ -7,6 +7,7 @@ from feedback.dashboard.scope import Scope, page_of, rows_of
 from feedback.dashboard.stats import Stats, stats_of
 from feedback.models import AnalysisType, Correction, Judgement, Proposal
 from reviews.models import StoredFinding
+from rules.corpus import applying_to
 from rules.models import Rule
 
 _SIGNS = {
@@ -25,7 +26,7 @@ def build(scope: Scope) -> Page:
     stats = stats_of(scope.select(Correction), scope.select(Proposal, "decided_at"))
     rules = Rule.objects.only("statement", "created_at")
     if scope.repository:
-        rules = rules.filter(rule_health.applying_to(scope.repository))
+        rules = rules.filter(applying_to(scope.repository))
     ailing = {name: list(find(rules)) for name, find in rule_health.AILMENTS.items()}
     where = scope.repository.pk if scope.repository else None
     figures = [

@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-from feedback.dashboard.counts import Slice, by_repository, over_time
+from feedback.dashboard.counts import Slice, Trends, by_repository, over_time
 from feedback.dashboard.metrics import Activity
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number, ratio
 from feedback.dashboard.scope import Scope
-from feedback.dashboard.trends import Trends
 from feedback.models import Judgement, Outcome
 from reviews.models import Review, StoredFinding
 

@@ -8,10 +8,9 @@ from django.utils import timezone
 
 from agnus.jobs import Queue
 from agnus.models import Job
-from feedback.dashboard.counts import over_time
+from feedback.dashboard.counts import Trends, over_time
 from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number, ratio
 from feedback.dashboard.scope import Scope, rows_of
-from feedback.dashboard.trends import Trends
 from feedback.models import DailyCount
 from reviews.admin import DurationFilter
 from reviews.models import Review

@@ -1,18 +1,82 @@
-"""Setting what a proposal would have said beside what was said."""
+"""Where a rule would have fired on a past review, set beside what was said."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import dropwhile
 
+from agnus.config import OperatorConfig
+from agnus.diffs import Diff
+from agnus.gateway import ModelFailed
+from agnus.redaction.secrets import mask_path, mask_secrets
 from feedback.corrections.edits import Edit
 from feedback.memory.past_reviews import PastReview
 from feedback.models import Proposal
 from feedback.models.backtest import Effect, Place
-from feedback.proposals.backtests.replay import Hit
-from reviews.core.listing import normalised
-from reviews.models import StoredFinding
+from reviews.core.listing import Listings, normalised
+from reviews.models import Review, StoredFinding
+from reviews.pipeline.analyse.selection import select_files
+from rules.matches import check_patterns
+from rules.values import Standard
+
+MAX_CALLS_PER_REVIEW = 2
 
 Scope = tuple[str, ...]
+
+NEARBY_LINES = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    file: str
+    line: int
+    code: str
+
+
+def pattern_hits(past: PastReview, standard: Standard) -> list[Hit]:
+    """Over all of its pushes. Code that stays from one to the next counts once."""
+    hits: dict[tuple[str, str, int], Hit] = {}
+    for review in past.pushes:
+        seen: Counter[tuple[str, str]] = Counter()
+        for hit in _hits_in(past, review, standard):
+            seen[place := (hit.file, normalised(hit.code))] += 1
+            hits.setdefault((*place, seen[place]), hit)
+    return list(hits.values())
+
+
+def _hits_in(past: PastReview, review: Review, standard: Standard) -> list[Hit]:
+    with past.change(review) as change:
+        selection = select_files(change, review.review_settings)
+        listings, covered = Listings(selection.change), (*selection.files, *selection.structural)
+        found = check_patterns([standard], replace(change, diff=Diff(files=covered)))
+        return [
+            Hit(
+                file=mask_path(path),
+                line=at.line,
+                code=mask_secrets(listings[path].code(at.line, at.line), path),
+            )
+            for _, path, at in found
+        ]
+
+
+def model_hits(
+    past: PastReview, standard: Standard, config: OperatorConfig, deadline: float
+) -> list[Hit]:
+    """The real pipeline, on the files in scope, with this as its only rule."""
+    result = past.rerun(
+        filter(standard.content.covers, past.files),
+        config,
+        "backtest",
+        settings=past.review.review_settings.model_copy(update={"max_comments": 100}),
+        standards=[standard],
+        max_model_calls=MAX_CALLS_PER_REVIEW,
+        deadline=deadline,
+    )
+    if result.receipt.files_not_covered:
+        raise ModelFailed(result.receipt.files_not_covered[0].reason)
+    cited = [finding for finding in result.findings if finding.rule_id == standard.id]
+    return [Hit(file=finding.file, line=finding.line, code=finding.code) for finding in cited]
 
 
 def narrows(before: Scope, after: Scope) -> bool:
@@ -35,9 +99,6 @@ def _takes_back(scope: Scope) -> bool:
 
 def _excludes(pattern: str) -> bool:
     return pattern.startswith("!")
-
-
-NEARBY_LINES = 2
 
 
 class Comparison:

@@ -12,8 +12,7 @@ from agnus.models import Job
 from feedback.memory.past_reviews import PastReview, past_reviews, replayable
 from feedback.models import Proposal
 from feedback.models.backtest import Backtest, Effect, Method, Place, Tally
-from feedback.proposals.backtests.comparison import Comparison, narrows
-from feedback.proposals.backtests.replay import model_hits, pattern_hits
+from feedback.proposals.backtests.comparison import Comparison, model_hits, narrows, pattern_hits
 from feedback.proposals.backtests.sentence import NOT_BACKTESTED, SAME_PATTERN, summary_of
 from rules.values import RuleContent, RuleStatus, Standard
 

@@ -1,7 +1,7 @@
 import pytest
 
 from agnus.repositories.connect import create_repository
-from feedback.corrections.intake import MAX_CODE_CHARACTERS
+from feedback.corrections.other_fixes import MAX_CODE_CHARACTERS
 from feedback.models import Correction
 from reviews.models import StoredFinding
 from rules.models import Rule

@@ -2,7 +2,7 @@ import pytest
 
 from agnus.models import Job
 from agnus.repositories.connect import create_repository
-from feedback.calibration import job as running
+from feedback.calibration import job
 from feedback.calibration.labels import recent_labels
 from feedback.calibration.versions import in_force_for, most_specific
 from feedback.models import Calibration, Judgement
@@ -102,7 +102,7 @@ def test_one_bad_repository_stops_neither_the_next_nor_its_organisation(reposito
 
 
 def test_a_long_run_goes_on_in_further_jobs(transactional_db, repository, monkeypatch):
-    monkeypatch.setattr(running, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(job, "SLICE_SECONDS", 0)
     for each in (repository, create_repository("team/second")[0]):
         labelled_history(each, TASTES)
     assert "Another job goes on" in recalibrate()

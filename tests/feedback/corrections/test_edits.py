@@ -4,7 +4,8 @@ import pytest
 
 from agnus.errors import BadInput, TooLarge
 from feedback.corrections.edits import Edit
-from feedback.corrections.intake import MAX_CODE_CHARACTERS, submit_correction
+from feedback.corrections.intake import submit_correction
+from feedback.corrections.other_fixes import MAX_CODE_CHARACTERS
 from tests.support.repository import diff_between
 
 CODE = ("print(total)", "logger.info(total)")

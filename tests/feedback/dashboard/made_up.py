@@ -165,7 +165,7 @@ def _calibrations(repository):
         return Scored(label=label, score=score)
 
     choice = choose_threshold([scored(n) for n in range(600)], max_false_positives=0.08)
-    measured = choice.model_dump(mode="json", exclude={"held"})
+    measured = choice.model_dump(mode="json")
     for version, offset in enumerate([0.14, 0.09, 0.05, 0.06, 0.02, -0.02, 0], start=1):
         row = Calibration.objects.create(
             organisation=repository.organisation,

@@ -2,8 +2,7 @@ import pytest
 
 from agnus.config import ReviewSettings
 from agnus.diffs import TextTree
-from feedback.discovery.bullets import plain_bullets
-from feedback.discovery.guides import Guide, read_guides
+from feedback.discovery.guides import Guide, plain_bullets, read_guides
 
 
 def guides(files):

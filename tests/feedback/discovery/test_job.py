@@ -4,8 +4,7 @@ import pytest
 
 from agnus.jobs import enqueue
 from agnus.models import Job
-from feedback.discovery import job as running
-from feedback.discovery import study
+from feedback.discovery import job, study
 from feedback.models import Proposal
 from tests.support.model import error
 from tests.support.pull import PROJECT
@@ -145,7 +144,7 @@ def test_two_pull_requests_are_not_enough(project, discover, model):
 
 
 def test_what_is_past_the_limits_waits(project, discover, service, model, monkeypatch):
-    monkeypatch.setattr(running, "BATCH", 1)
+    monkeypatch.setattr(job, "BATCH", 1)
     monkeypatch.setattr(study, "MAX_CALLS", 1)
     project({"AGENTS.md": GUIDE, "CLAUDE.md": GUIDE})
     project({"AGENTS.md": GUIDE})

@@ -1,6 +1,6 @@
 from agnus.repositories.connect import create_repository
 from feedback.models import Correction, Proposal
-from feedback.proposals import analysis, drafter
+from feedback.proposals import analysis, drafts
 from feedback.proposals.decisions import dismiss_proposal
 from tests.support.corpus import NO_PRINT, analyse, corpus, drafted
 from tests.support.model import error
@@ -97,7 +97,7 @@ def test_one_bad_repository_stops_no_other(corpus):
 
 
 def test_corrections_that_always_fail_do_not_keep_the_others_waiting(corpus, monkeypatch):
-    monkeypatch.setattr(drafter, "MAX_DRAFTS", 1)
+    monkeypatch.setattr(drafts, "MAX_DRAFTS", 1)
     corpus.use_model()
     corpus.model.respond = lambda prompt: (
         error(403) if "hopeless" in prompt else drafted(**NO_PRINT)
@@ -109,7 +109,7 @@ def test_corrections_that_always_fail_do_not_keep_the_others_waiting(corpus, mon
 
 
 def test_a_run_that_is_out_of_time_ends_and_says_so(corpus, monkeypatch):
-    monkeypatch.setattr(drafter, "BACKTEST_RESERVE_SECONDS", 10_000)
+    monkeypatch.setattr(drafts, "BACKTEST_RESERVE_SECONDS", 10_000)
     corpus.correct()
     assert analysis.OUT_OF_TIME in analyse()
 

@@ -3,10 +3,14 @@ import sys
 
 import pytest
 
-from feedback.scoring.fit import fit
-from feedback.scoring.scorer import Scorer
+from feedback.scoring.fit import can_fit, fit_features
+from feedback.scoring.scorer import Scorer, features
 from feedback.scoring.values import Record
 from tests.feedback.scoring.made_labels import label, labels, taste
+
+
+def fit(labels):
+    return fit_features(labels, [features(each, Record()) for each in labels])
 
 
 def test_a_teams_taste_outweighs_the_self_score():
@@ -25,7 +29,7 @@ def test_a_teams_taste_outweighs_the_self_score():
 
 @pytest.mark.parametrize(("accepted", "rejected"), [(0, 0), (20, 20), (100, 0), (5, 100)])
 def test_thin_or_one_sided_data_gives_no_scorer(accepted, rejected):
-    assert fit(labels(accepted) + labels(rejected, "rejected")) is None
+    assert not can_fit(labels(accepted) + labels(rejected, "rejected"))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ def test_the_lowest_threshold_within_the_bound_is_chosen():
     choice = choose_threshold(
         at(0.9, 97) + at(0.6, 2, "rejected") + at(0.5, 1) + at(0.2, 9, "rejected")
     )
-    assert (choice.threshold, choice.held, choice.false_positive_rate) == (0.5, True, 0.02)
+    assert (choice.threshold, choice.false_positive_rate) == (0.5, 0.02)
+    assert choice.reason.startswith("Both bounds hold")
 
 
 def test_ignored_findings_are_reported_apart():
@@ -26,7 +27,8 @@ def test_recall_comes_first_when_both_cannot_hold():
     choice = choose_threshold(
         at(0.9, 80) + at(0.5, 20, "rejected") + at(0.4, 20) + at(0.1, 20, "rejected")
     )
-    assert (choice.threshold, choice.recall, choice.held) == (0.4, 1, False)
+    assert (choice.threshold, choice.recall) == (0.4, 1)
+    assert choice.reason.startswith("No threshold gives both")
     assert "recall comes first" in choice.reason
 
 

@@ -74,10 +74,6 @@ def test_polling_waits_when_its_share_is_spent_and_takes_turns(service, pull):
     assert PollTurn.objects.latest("polled_at") == longest_wait
 
 
-def test_an_hour_of_polling_is_within_a_tenth_of_githubs_quota():
-    assert (timedelta(hours=1) + MAX_SAVED) / TIME_PER_CALL < 5000 / 10
-
-
 def test_one_bad_pull_request_does_not_stop_the_polling(service, github, pull):
     service.reviewed_pull()
     service.reviews[-1].update(stored_settings={"precision_threshold": "high"})
