@@ -59,7 +59,7 @@ class Rules(viewsets.GenericViewSet[Any]):
         shared = Q(repository=None, organisation__in=own.values("organisation"))
         return rules.filter(Q(repository__in=own) | shared)
 
-    def filter_queryset(self, rules: QuerySet[Rule]) -> QuerySet[Rule]:
+    def filter_queryset(self, rules: QuerySet[Rule, Any]) -> QuerySet[Rule, Any]:
         return rules if self.detail else super().filter_queryset(rules)
 
     @property

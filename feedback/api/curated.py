@@ -37,7 +37,7 @@ class Curated(viewsets.GenericViewSet[Row]):
     def get_queryset(self) -> QuerySet[Row]:
         return key_of(self.request).narrow(super().get_queryset())
 
-    def filter_queryset(self, rows: QuerySet[Row]) -> QuerySet[Row]:
+    def filter_queryset(self, rows: QuerySet[Row, Any]) -> QuerySet[Row, Any]:
         return rows if self.detail else super().filter_queryset(rows)
 
     @property
