@@ -11,7 +11,6 @@ from agnus.config import Endpoint, OperatorConfig, load_operator_config
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import ForgeRefused
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway, ModelFailed
-from agnus.limits.forge_pace import forge_of
 from agnus.vocabulary import counted
 from workers.runtime.startup import join_installation
 
@@ -82,6 +81,8 @@ def _queue() -> str:
 
 def _forge(connection: "Connection") -> str:
     from django.conf import settings
+
+    from agnus.limits.forge_pace import forge_of
 
     try:
         with forge_of(connection) as forge:
