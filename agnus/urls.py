@@ -16,6 +16,5 @@ urlpatterns = [
     path("api/v1/repositories/<str:owner>/<str:name>", RepositoryDetail.as_view()),
     path("", include("rules.urls")),
     path("", include("reviews.urls")),
-    path("", include("reviews.monitoring.urls")),
     path("", include("feedback.urls")),
 ]

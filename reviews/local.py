@@ -12,13 +12,7 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from agnus.config import OperatorConfig, load_operator_config, repository_settings
-from agnus.diffs import (
-    Change,
-    Diff,
-    TextTree,
-    Tree,
-    change_from_diff,
-)
+from agnus.diffs import Change, Diff, TextTree, Tree, change_from_diff
 from agnus.diffs.bulk import MAX_BULK_BYTES, open_diff
 from agnus.diffs.change import OverlayTree
 from agnus.diffs.parser import EMPTY_DIFF
@@ -43,9 +37,6 @@ class LocalChange:
     base_sha: str | None = None
     base_name: str | None = None  # for people
     head_sha: str | None = None  # None for the working tree
-
-    def described(self, title: str, description: str) -> "LocalChange":
-        return replace(self, change=replace(self.change, title=title, description=description))
 
     def commits(self) -> list[Commit]:
         if not (self.worktree and self.base_sha):
@@ -124,21 +115,14 @@ def _diff_change(diff: Diff, worktree: Worktree | None) -> Iterator[LocalChange]
 
 
 @contextmanager
-def worktree_change(worktree: Worktree, base_sha: str) -> Iterator[LocalChange]:
-    with worktree.change(base_sha) as change:
-        yield LocalChange(
-            change=change,
-            base=change.before,
-            repository=worktree.name,
-            worktree=worktree,
-            base_sha=base_sha,
-        )
-
-
-@contextmanager
-def commit_change(worktree: Worktree, base_sha: str, head_sha: str) -> Iterator[LocalChange]:
-    """A past change as it stood then. Nothing on disk and no later commit is read."""
-    with worktree.committed_change(base_sha, head_sha) as change:
+def worktree_change(
+    worktree: Worktree, base_sha: str, head_sha: str | None = None
+) -> Iterator[LocalChange]:
+    """With `head_sha`, a past change as it stood: nothing on disk and no later commit is read."""
+    opening = (
+        worktree.committed_change(base_sha, head_sha) if head_sha else worktree.change(base_sha)
+    )
+    with opening as change:
         yield LocalChange(
             change=change,
             base=change.before,
@@ -170,7 +154,7 @@ def local_request(
     if not request.gateway.configured:
         return request
     # Only a model reads these, and they are slow to import.
-    from reviews.context.graph.local import local_graph
+    from reviews.context.graph.graph import local_graph
     from reviews.context.history.snippets import RepositoryHistory
 
     worktree, sha = local.worktree, local.base_sha

@@ -3,6 +3,7 @@ from django.urls import path
 from agnus.forges.values import ForgeKind
 from reviews.api.loops import LoopDetail, LoopRounds, Loops
 from reviews.api.reviews import ReviewDetail, Reviews
+from reviews.monitoring.scrape import scrape
 from reviews.webhooks import receive
 
 urlpatterns = [
@@ -12,4 +13,5 @@ urlpatterns = [
     path("api/v1/loops", Loops.as_view()),
     path("api/v1/loops/<str:id>", LoopDetail.as_view()),
     path("api/v1/loops/<str:id>/rounds", LoopRounds.as_view()),
+    path("metrics", scrape),
 ]

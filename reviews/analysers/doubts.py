@@ -50,11 +50,6 @@ class Node:
         return path[::-1]
 
 
-def parse(module: Module, language: str) -> Node:
-    # Rows are the linters', which end at a lone carriage return too.
-    return Node(SgRoot(module.encoded().decode().replace("\r", "\n"), language).root())
-
-
 _KEPT_AS_DATA = re.compile(
     r"(^|/)(test[_-]?data|__(test)?fixtures__|__snapshots__)/"
     r"|(^|/)_*(tests?|testing|specs?)_*/(.*[/_-])?"
@@ -95,7 +90,9 @@ class Subject:
 
     @cached_property
     def root(self) -> Node:
-        return parse(self.module, self.language)
+        # Rows are the linters', which end at a lone carriage return too.
+        text = self.module.encoded().decode().replace("\r", "\n")
+        return Node(SgRoot(text, self.language).root())
 
     def around(self, violation: Violation) -> list[Node]:
         """The innermost first."""

@@ -11,9 +11,8 @@ from deno import find_deno_bin  # type: ignore[import-untyped]
 
 from agnus.diffs import Change
 from agnus.vocabulary import Category, Severity
-from reviews.analysers import templates
 from reviews.analysers.baseline import Sighting
-from reviews.analysers.doubts import Doubt, Subject
+from reviews.analysers.doubts import Subject
 from reviews.analysers.linter import Linter, lint
 from reviews.analysers.process import Output, Tool
 from reviews.analysers.violations import SYNTAX_ERROR, AnalyserFailed, Analysis, Module, Violation
@@ -139,32 +138,24 @@ def other_language(module: Module) -> str | None:
 
 
 def excuses(
-    module: Module, errors: Sequence[Violation], *, parsed_before: bool, uses_flow: bool
+    module: Module, errors: Sequence[Violation], parsed_before: bool, *, uses_flow: bool
 ) -> list[str | None]:
     """For each syntax error, the language in which it would be none."""
-    first, language = errors[0], None
-    if templates.explains(module, first.line):
-        language = templates.TEMPLATE
-    elif not module.path.lower().endswith(("ts", "tsx")):
-        declares_types = not parsed_before and _FLOW_STATEMENT.search(module.text)
-        language = (
-            FLOW if declares_types or (uses_flow and _ANNOTATION.search(first.text)) else None
-        )
-    return [language] * len(errors)
+    is_typescript = module.path.lower().endswith(("ts", "tsx"))
+    declares_types = not parsed_before and _FLOW_STATEMENT.search(module.text)
+    looks_like_flow = declares_types or (uses_flow and _ANNOTATION.search(errors[0].text))
+    return [FLOW if looks_like_flow and not is_typescript else None] * len(errors)
 
 
-def doubts_about(subject: Subject) -> Doubt:
-    def doubt(violation: Violation) -> str | None:
-        if violation.code == SYNTAX_ERROR:
-            if DECLARATIONS.search(subject.module.path) and not subject.parsed_before:
-                return "declarations never run, and TypeScript reads them more loosely"
-            return None
-        calls = (node for node in subject.around(violation) if node.kind == "call_expression")
-        if any(_EXPECTS_AN_ERROR.match(call.text) for call in calls):
-            return "the code around it expects an error"
+def doubt_about(subject: Subject, violation: Violation) -> str | None:
+    if violation.code == SYNTAX_ERROR:
+        if DECLARATIONS.search(subject.module.path) and not subject.parsed_before:
+            return "declarations never run, and TypeScript reads them more loosely"
         return None
-
-    return doubt
+    calls = (node for node in subject.around(violation) if node.kind == "call_expression")
+    if any(_EXPECTS_AN_ERROR.match(call.text) for call in calls):
+        return "the code around it expects an error"
+    return None
 
 
 _SHEBANG = re.compile(r"#!.*[/ ]node(js)?(\s|$)")
@@ -179,7 +170,7 @@ def check_javascript(change: Change, *, strict: bool = False) -> Analysis:
         run=run_deno_lint,
         grade=partial(grade, strict=strict),
         excuses=partial(excuses, uses_flow=change.before.read(".flowconfig") is not None),
-        doubts=doubts_about,
+        doubts=lambda subject: partial(doubt_about, subject),
         is_wanted=_is_wanted,
         other_language=other_language,
     )

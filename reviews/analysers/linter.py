@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import PurePosixPath
-from typing import Protocol
 
 from agnus.diffs import Change, FileDiff, FileKind
 from agnus.diffs.sizes import too_large_after, too_large_to_parse
@@ -17,13 +16,6 @@ from reviews.analysers.violations import SYNTAX_ERROR, Analysis, Module, Violati
 from reviews.core.finding import Finding
 
 
-class Excuses(Protocol):
-    def __call__(
-        self, module: Module, errors: Sequence[Violation], *, parsed_before: bool
-    ) -> list[str | None]:
-        """For each syntax error, the language in which it would be none."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Linter:
     suffixes: tuple[str, ...]
@@ -31,7 +23,8 @@ class Linter:
     language: Callable[[str], str]  # of a path, as the parser of syntax trees names it
     run: Callable[[Sequence[Module]], list[list[Violation]]]  # each module's, by line
     grade: Callable[[str], tuple[Severity, Category]]
-    excuses: Excuses
+    # For each syntax error, the language in which it would be none. The flag: it parsed before.
+    excuses: Callable[[Module, Sequence[Violation], bool], list[str | None]]
     doubts: Callable[[Subject], Doubt]
     is_wanted: Callable[[Sighting], bool]
     other_language: Callable[[Module], str | None] = lambda _: None  # by its own word
@@ -169,7 +162,9 @@ def _gist(
     """
     if not (module and (errors := _syntax_errors(violations))):
         return violations, None
-    excuses = linter.excuses(module, errors, parsed_before=parsed_before)
+    if templates.explains(module, errors[0].line):
+        return errors[:1], templates.TEMPLATE
+    excuses = linter.excuses(module, errors, parsed_before)
     if None in excuses:
         return [errors[excuses.index(None)]], None
     return errors[:1], excuses[0]

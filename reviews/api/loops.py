@@ -18,8 +18,7 @@ from agnus.api.pages import page_of
 from agnus.config.sections import MAX_ROUNDS
 from agnus.models import Role
 from reviews.api.reviews import SubmissionSerializer, VerbatimText, WholeNumberFilter
-from reviews.fix_loop.instructions import Instruction, as_text, instructions_for
-from reviews.fix_loop.report import LoopReport, report_of
+from reviews.fix_loop.report import Instruction, LoopReport, as_text, instructions_for, report_of
 from reviews.fix_loop.rounds import start_loop, submit_round
 from reviews.models import Loop
 from reviews.models.loop import LoopStatus

@@ -14,11 +14,10 @@ from agnus.git.process import GitFailed
 from agnus.git.worktree import Worktree
 from agnus.text_templates import text_templates
 from reviews.analysers.secrets.scan import scan_secrets
-from reviews.audition.budget import Purse, Tab
 from reviews.audition.cases import Bug
+from reviews.audition.cast import Player, Purse, Tab
 from reviews.audition.fixes import product_files
 from reviews.audition.history import local_git
-from reviews.audition.models import Player
 from reviews.core.finding import Finding
 from reviews.core.result import Result
 from reviews.pipeline.analyse.selection import select_files

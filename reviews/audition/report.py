@@ -9,8 +9,8 @@ from typing import Any
 from agnus.gateway import Usage
 from agnus.redaction.secrets import mask_secrets
 from reviews.audition.cases import Bug, Case, Casebook
+from reviews.audition.cast import Player
 from reviews.audition.judge import Outcome, Ruling
-from reviews.audition.models import Player
 from reviews.audition.trials import Audition, Trial
 from reviews.core.finding import Finding
 

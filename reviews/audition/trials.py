@@ -9,12 +9,11 @@ from agnus.errors import BadInput
 from agnus.gateway import Gateway, Usage
 from agnus.git.process import GitFailed
 from agnus.git.worktree import Worktree
-from reviews.audition.budget import SPENT, Purse, Tab
 from reviews.audition.cases import Case, Casebook
+from reviews.audition.cast import SPENT, Cast, Player, Purse, Tab
 from reviews.audition.judge import Judge, Outcome, Ruling
-from reviews.audition.models import Cast, Player
 from reviews.core.result import Result
-from reviews.local import commit_change, local_request
+from reviews.local import local_request, worktree_change
 from reviews.pipeline.review import review_change
 
 
@@ -72,7 +71,7 @@ class Audition:
         case, config = trial.case, trial.reviewer.config
         tab, started = Tab(self.purse), time.monotonic()
         try:
-            with commit_change(self._worktree, case.base, case.head) as local:
+            with worktree_change(self._worktree, case.base, case.head) as local:
                 request = local_request(local, config)
                 gateway = Gateway(config, ledger=tab)
                 gateway = gateway.routed(key=case.base, tags=request.gateway.tags)

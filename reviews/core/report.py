@@ -1,16 +1,26 @@
-"""A review as the API and `agnus review --format json` show it."""
+"""A review as the API and `agnus review` show it: as data, text, JSON or SARIF."""
 
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 from enum import StrEnum
+from importlib.metadata import version
 from typing import Any
+from urllib.parse import quote
 from uuid import UUID
 
 from pydantic import BaseModel
 
 from agnus.vocabulary import Category, Severity
 from reviews.core.finding import Source
-from reviews.core.result import Receipt, Result, Verdict
+from reviews.core.result import Receipt, Result, Verdict, named
+
+_SARIF_LEVELS = {Severity.WARNING: "warning", Severity.INFO: "note"}
+# A model or a file name could otherwise send escape codes to the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 class Status(StrEnum):
@@ -79,3 +89,75 @@ def report_of(outline: ReviewOutline, result: Result | None) -> ReviewReport:
             "receipt": result.receipt,
         }
     return ReviewReport(**dict(outline), **details)
+
+
+def as_text(report: ReviewReport) -> str:
+    return "\n".join(_CONTROL.sub(" ", line) for line in _text_lines(report))
+
+
+def _text_lines(report: ReviewReport) -> Iterator[str]:
+    for finding in report.findings:
+        rule = f" [{finding.rule_id}]" if finding.rule_id else ""
+        yield f"{finding.file}:{finding.line}: {finding.severity}: {finding.description}{rule}"
+        if finding.related_file:
+            yield f"    See {finding.related_file}:{finding.related_line}."
+        if finding.suggestion:
+            yield f"    {finding.suggestion}"
+        yield from (f"    | {line}" for line in (finding.replacement or "").splitlines())
+        yield ""
+    yield f"{report.verdict or report.status}: {report.summary}".strip()
+    if receipt := report.receipt:
+        held_back = Counter(each.reason.replace("_", " ") for each in report.suppressed)
+        yield from [f"Compared with {receipt.base}."] if receipt.base else []
+        yield f"Files covered: {len(receipt.files_covered)}."
+        yield from (f"Skipped ({why}): {paths}." for why, paths in named(receipt.files_skipped))
+        if tools := Counter(each.tool for each in receipt.lookups):
+            yield f"Tool calls: {', '.join(f'{n} {tool}' for tool, n in tools.items())}."
+        yield from filter(None, [receipt.tools_note])
+        if held_back:
+            yield f"Findings held back: {', '.join(f'{n} {why}' for why, n in held_back.items())}."
+        yield from (f"A rule did not load. {problem}" for problem in receipt.rule_problems)
+        if any(path.lower().startswith(".agnus") for path in receipt.files_covered):
+            yield "Settings and rules come from the base branch: changes to them apply once merged."
+        for run in receipt.analysers:
+            for why, paths in named((*run.unchecked, *run.foreign)):
+                yield f"{run.name} did not check {paths}: {why}"
+
+
+def as_json(report: BaseModel) -> str:
+    # In ASCII, so that it is valid whatever the terminal's encoding.
+    return json.dumps(report.model_dump(mode="json"), indent=2)
+
+
+def as_sarif(report: ReviewReport) -> str:
+    results = [_sarif_result(finding) for finding in report.findings]
+    rules = [{"id": rule} for rule in sorted({result["ruleId"] for result in results})]
+    complete = report.verdict in ("pass", "fail")
+    notes = [] if complete else [{"level": "error", "message": {"text": report.summary}}]
+    run = {
+        "tool": {"driver": {"name": "Agnus", "version": version("agnus"), "rules": rules}},
+        "invocations": [{"executionSuccessful": complete, "toolExecutionNotifications": notes}],
+        "results": results,
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _sarif_result(finding: ReportedFinding) -> dict[str, Any]:
+    related = [finding.related_file] if finding.related_file else []
+    return {
+        "ruleId": finding.rule_id or f"{finding.source}/{finding.category}",
+        "level": _SARIF_LEVELS.get(finding.severity, "error"),
+        "message": {"text": " ".join(filter(None, [finding.description, finding.suggestion]))},
+        "locations": [_sarif_place(finding.file, finding.line, finding.end_line)],
+        "relatedLocations": [_sarif_place(path, finding.related_line, None) for path in related],
+        "partialFingerprints": {"agnus/v1": finding.fingerprint},
+    }
+
+
+def _sarif_place(path: str, line: int, end_line: int | None) -> dict[str, Any]:
+    region = {"startLine": max(line, 1), "endLine": end_line or max(line, 1)}
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(path)}, "region": region}}
+
+
+FORMATS = {"text": as_text, "json": as_json, "sarif": as_sarif}

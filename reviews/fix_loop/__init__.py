@@ -1,1 +1,1 @@
-"""The fix loop: review, instruct a coding agent, and review its fix. Plain Python."""
+"""The fix loop: review, instruct a coding agent, and review its fix."""

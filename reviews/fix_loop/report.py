@@ -1,13 +1,18 @@
-"""A loop as the API and `agnus fix --format json` show it."""
+"""A loop as the API and `agnus fix` show it, and what its coding agent is told to fix."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 
 from pydantic import BaseModel
 
+from agnus.text_templates import text_templates
+from agnus.vocabulary import Severity
 from reviews.core.loop_state import LoopState, Outcome, Round, Standing, Tracked
 from reviews.core.report import ReportedFinding
 from reviews.core.result import Verdict
+
+_TEMPLATES = text_templates("reviews.fix_loop", "templates")
 
 
 class LoopFinding(ReportedFinding):
@@ -62,3 +67,58 @@ def round_report(one: Round) -> RoundReport:
 
 def _reported(tracked: Iterable[Tracked]) -> list[LoopFinding]:
     return [LoopFinding(**asdict(each.finding), standing=each.standing) for each in tracked]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Instruction:
+    fingerprint: str
+    file: str
+    line: int  # 0 for the file as a whole
+    end_line: int | None
+    severity: Severity
+    blocking: bool  # else it is advice
+    standing: Standing
+    problem: str
+    related: str | None = None  # another place where the problem shows
+    rule: str | None
+    code: str  # the flagged lines, with secrets masked
+    suggestion: str | None  # the suggested change, in words
+    replacement: str | None  # and as code to stand in place of the flagged lines
+
+
+def instructions_for(state: LoopState) -> list[Instruction]:
+    """Blockers first, then advice."""
+    return [_instruction(each) for each in (*state.blockers, *state.advice)]
+
+
+def as_text(instructions: Sequence[Instruction]) -> str:
+    return _TEMPLATES.get_template("instructions.md").render(
+        blockers=[each for each in instructions if each.blocking],
+        advice=[each for each in instructions if not each.blocking],
+        quote=_quoted,
+    )
+
+
+def _quoted(text: str) -> str:
+    """A JSON string on one line, with nothing in it that the eye would miss."""
+    literal = json.dumps(text, ensure_ascii=False)
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in literal)
+
+
+def _instruction(tracked: Tracked) -> Instruction:
+    finding = tracked.finding
+    return Instruction(
+        fingerprint=finding.fingerprint,
+        file=finding.file,
+        line=finding.line,
+        end_line=finding.end_line,
+        severity=finding.severity,
+        blocking=finding.blocks,
+        standing=tracked.standing,
+        problem=finding.description,
+        related=finding.related_place or None,
+        rule=finding.rule_id,
+        code=finding.code,
+        suggestion=finding.suggestion,
+        replacement=finding.replacement,
+    )

@@ -10,11 +10,11 @@ from agnus.diffs import parse_diff
 from agnus.errors import BadInput, Conflict
 from agnus.jobs import enqueue
 from agnus.models import Repository
-from reviews.core.loop_state import LoopState, Outcome, advance, escalate
+from reviews.core.loop_state import LoopState, Outcome, Standing, advance, escalate
 from reviews.core.report import Status
 from reviews.core.request import History
 from reviews.core.result import Result
-from reviews.models import Loop, LoopRound, Review
+from reviews.models import Loop, LoopRound, PullRequest, Review
 from reviews.models.loop import LoopStatus
 from reviews.requests import Submission, review_diff
 
@@ -125,3 +125,21 @@ def _base_files(submission: Submission) -> tuple[str, ...]:
 def _digest(submission: Submission) -> str:
     # Keyed, as the diff may hold a password that a plain hash would let someone guess.
     return salted_hmac("loop round", submission.diff, algorithm="sha256").hexdigest()
+
+
+def hides_a_blocker(pull: PullRequest, result: Result) -> bool:
+    """A review that passes only because the agent hid a blocker must not turn the status green.
+
+    That holds until someone asks for another review. A later push may be the agent's.
+    """
+    loop = pull.loops.first()
+    if not loop or loop.status != LoopStatus.ESCALATED:
+        return False
+    silenced = (each for each in loop.state.blockers if each.standing is Standing.SILENCED)
+    # One that only a comment silences is among the findings, and decides the verdict itself.
+    if {each.finding.fingerprint for each in silenced} <= {f.fingerprint for f in result.findings}:
+        return False
+    last_round = loop.rounds.values_list("review__created_at", flat=True).latest("number")
+    return not pull.reviews.filter(
+        requested=True, dry_run=False, created_at__gt=last_round
+    ).exists()

@@ -19,7 +19,7 @@ from agnus.limits.forge_pace import forge_of
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
 from agnus.redaction.secrets import mask_message
-from reviews.fix_loop.hidden import hides_a_blocker
+from reviews.fix_loop.rounds import hides_a_blocker
 from reviews.models import StoredFinding
 from reviews.publish.bodies import answer_body, marker_in
 from reviews.requests import once_for_key, review_pull

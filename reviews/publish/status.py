@@ -8,7 +8,7 @@ from agnus.limits.forge_pace import forge_of
 from agnus.models import Mode, Repository
 from reviews.core.report import Status
 from reviews.core.result import Result, Verdict
-from reviews.fix_loop.hidden import hides_a_blocker
+from reviews.fix_loop.rounds import hides_a_blocker
 from reviews.models import Override, PullRequest, Review
 
 REVIEWING = "Reviewing"

@@ -5,7 +5,7 @@ from agnus.errors import BadInput
 from agnus.models import Connection
 from reviews.models import Review
 from tests.support.submissions import submit
-from workers.runtime.shared_secrets import check_secrets
+from workers.runtime.migrate import check_secrets
 
 pytestmark = pytest.mark.django_db
 CREDENTIALS = {name: f"clear {name}" for name in ("token", "private_key", "webhook_secret")}

@@ -23,8 +23,8 @@ from agnus.git.process import Git
 from agnus.git.trees import open_tree
 from agnus.git.worktree import Worktree
 from reviews.context.graph.callers import Callers
+from reviews.context.graph.graph import local_graph
 from reviews.context.graph.languages import language_of
-from reviews.context.graph.local import local_graph
 from reviews.context.graph.outline import Symbol
 from reviews.context.graph.parser import outline_of
 from reviews.context.graph.resolver import Resolver
@@ -86,7 +86,7 @@ def print_embedding_rate(folder, count):
     """For functions drawn from the whole folder, with the configured model."""
     from agnus.config import load_operator_config
     from agnus.gateway import Gateway
-    from reviews.context.graph.vectors import is_worth_embedding, text_to_embed
+    from reviews.context.graph.index import is_worth_embedding, text_to_embed
 
     files = sorted(
         file for file in folder.rglob("*.*") if language_of(file.name) and file.is_file()
@@ -111,10 +111,8 @@ def measure(project, options):
     from agnus.models import Job
     from agnus.repositories.connect import create_repository
     from reviews.context.graph.cache import OutlineCache
-    from reviews.context.graph.index import parse_tree
-    from reviews.context.graph.indexed import IndexedCodebase
-    from reviews.context.graph.stored import stored_graph
-    from reviews.context.graph.vectors import embed_tree
+    from reviews.context.graph.index import embed_tree, parse_tree
+    from reviews.context.graph.stored import IndexedCodebase, stored_graph
 
     repository, _ = create_repository("bench/project")
     # An unfinished job keeps the reviews below from queueing one.

@@ -12,9 +12,9 @@ from platformdirs import user_cache_path
 from workers.stack.folders import passable_folder, socket_folder
 from workers.stack.ledger import Ledger
 from workers.stack.postgres import Postgres
+from workers.stack.process import Site
 from workers.stack.programs import DATABASE_AND_QUEUE
 from workers.stack.redis import Redis
-from workers.stack.site import Site
 
 
 def cached_programs():

@@ -20,11 +20,11 @@ from tests.support.databases import address, empty_database, sql
 from tests.support.servers import cached_programs
 from tests.support.stack import AGNUS
 from workers.backups.archive import DUMP, MANIFEST, MAX_SIDE_BYTES, opened
-from workers.backups.home_files import staged
-from workers.backups.restore import restore
+from workers.backups.home_files import move_in, staged
+from workers.backups.restore import restore_database
 from workers.backups.save import back_up, replacing
 from workers.runtime.database import holding_schema
-from workers.runtime.shared_secrets import check_secrets
+from workers.runtime.migrate import check_secrets
 from workers.stack.programs import DATABASE_AND_QUEUE
 
 __all__ = ["empty_database"]
@@ -87,12 +87,12 @@ def saying(backup, **fields):
 
 def load(backup, url, *, overwrite=False):
     with opened(io.BytesIO(backup)) as archive:
-        restore(url, archive, overwrite=overwrite)
+        restore_database(url, archive, overwrite=overwrite)
 
 
 def unpack(backup):
     with opened(io.BytesIO(backup)) as archive, staged(archive) as files:
-        return files.move_in()
+        return move_in(files)
 
 
 def test_an_older_backup_is_restored_whole_and_migrated(source, empty_database, home):

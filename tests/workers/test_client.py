@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from agnus.errors import TryLater
-from workers.client import service as client
+from workers.client.service import Client
 
 
 @pytest.fixture
@@ -27,7 +27,9 @@ def limited(monkeypatch):
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("AGNUS_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("AGNUS_API_KEY", "key")
-        monkeypatch.setattr(client, "time", SimpleNamespace(sleep=service.waits.append))
+        monkeypatch.setattr(
+            "workers.client.service.time", SimpleNamespace(sleep=service.waits.append)
+        )
         yield service
         server.shutdown()
 
@@ -35,7 +37,7 @@ def limited(monkeypatch):
 @pytest.mark.parametrize(("header", "seconds"), [("30", 30), ("0", 1), (None, 10), ("soon", 10)])
 def test_a_rate_limit_is_waited_out_and_the_request_sent_again(limited, header, seconds, capsys):
     limited.retry_afters += [header, header]
-    assert client.Client().call("POST", "reviews", [1]) == {"id": 7}
+    assert Client().call("POST", "reviews", [1]) == {"id": 7}
     assert limited.bodies == [b"[1]"] * 3
     assert [seconds <= wait <= seconds * 1.2 for wait in limited.waits] == [True, True]
     assert f"wait {seconds} s" in capsys.readouterr().err
@@ -45,5 +47,5 @@ def test_a_rate_limit_is_waited_out_and_the_request_sent_again(limited, header, 
 def test_a_limit_that_lasts_is_a_passing_fault_and_not_bad_input(limited, headers, waits):
     limited.retry_afters += headers
     with pytest.raises(TryLater, match=f"Try in {headers[0]} s"):
-        client.Client().call("POST", "reviews", [1])
+        Client().call("POST", "reviews", [1])
     assert len(limited.waits) == waits

@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -14,8 +13,7 @@ from dotenv.parser import parse_stream
 
 from agnus.environment import dotenv, home, secret_digest, setting
 from agnus.errors import BadInput
-from workers.backups.archive import HOME, Archive
-from workers.backups.manifest import Manifest
+from workers.backups.archive import HOME, Archive, Manifest
 from workers.stack.folders import passable_folder
 
 # Restored as they were, these would point the new installation at the old one's servers.
@@ -38,35 +36,31 @@ def secrets_kept_elsewhere(manifest: Manifest) -> list[str]:
     ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class StagedFiles:
-    folder: Path
-
-    def move_in(self) -> list[str]:
-        """Overwrites no content: any file may hold a secret's only copy. Returns notes."""
-        notes = []
-        # Generated secrets belong to the embedded data, and are replaced only along with it.
-        embedded = not setting("DATABASE_URL")
-        for source in sorted(path for path in self.folder.rglob("*") if path.is_file()):
-            target = home() / source.relative_to(self.folder)
-            if target.exists():
-                if target.read_bytes() == source.read_bytes():
-                    continue
-                if embedded and target.parent == home() / "secrets":
-                    old = target.replace(_beside(target, "replaced", target.read_bytes()))
-                    notes.append(f"Replaced {target}. The old one is beside it: {old.name}")
-                else:
-                    kept, target = target, _beside(target, "restored", source.read_bytes())
-                    notes.append(f"Kept {kept}. The backup's is beside it: {target.name}")
-            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            source.replace(target)
-        # Mirrors are named by a repository's id, which may now be another repository's.
-        shutil.rmtree(home() / "mirrors", ignore_errors=True)
-        return notes
+def move_in(staging: Path) -> list[str]:
+    """Overwrites no content: any file may hold a secret's only copy. Returns notes."""
+    notes = []
+    # Generated secrets belong to the embedded data, and are replaced only along with it.
+    embedded = not setting("DATABASE_URL")
+    for source in sorted(path for path in staging.rglob("*") if path.is_file()):
+        target = home() / source.relative_to(staging)
+        if target.exists():
+            if target.read_bytes() == source.read_bytes():
+                continue
+            if embedded and target.parent == home() / "secrets":
+                old = target.replace(_beside(target, "replaced", target.read_bytes()))
+                notes.append(f"Replaced {target}. The old one is beside it: {old.name}")
+            else:
+                kept, target = target, _beside(target, "restored", source.read_bytes())
+                notes.append(f"Kept {kept}. The backup's is beside it: {target.name}")
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        source.replace(target)
+    # Mirrors are named by a repository's id, which may now be another repository's.
+    shutil.rmtree(home() / "mirrors", ignore_errors=True)
+    return notes
 
 
 @contextmanager
-def staged(archive: Archive) -> Iterator[StagedFiles]:
+def staged(archive: Archive) -> Iterator[Path]:
     """Written and checked before the database changes, so that only renames are left after it."""
     try:
         scratch = tempfile.TemporaryDirectory(prefix="restoring-", dir=passable_folder(home()))
@@ -80,7 +74,7 @@ def staged(archive: Archive) -> Iterator[StagedFiles]:
             path.touch(mode=0o600)
             path.write_bytes(_without_servers(content) if relative.name == ".env" else content)
         _check_secrets(archive.manifest, folder)
-        yield StagedFiles(folder=folder)
+        yield folder
 
 
 def _beside(path: Path, ending: str, content: bytes) -> Path:

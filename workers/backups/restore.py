@@ -6,9 +6,8 @@ from pathlib import Path
 
 from agnus.environment import APPLICATION_NAME
 from agnus.errors import BadInput
-from workers.backups.archive import Archive
+from workers.backups.archive import OUR_TABLE, Archive
 from workers.backups.clients import ClientFailed, Clients
-from workers.backups.manifest import OUR_TABLE
 from workers.runtime.database import Database, holding_schema, install_pgvector, table_names
 
 # Owners, grants and the comment on pgvector would need the old roles, or a superuser.
@@ -16,7 +15,7 @@ _AS_SQL = ("--file=-", "--no-owner", "--no-privileges", "--no-comments", "--no-t
 _STRICT = ("--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 
 
-def restore(url: str, archive: Archive, *, overwrite: bool) -> None:
+def restore_database(url: str, archive: Archive, *, overwrite: bool) -> None:
     with holding_schema(url) as database:
         _check_target(database, overwrite=overwrite)
         install_pgvector(database)

@@ -11,10 +11,9 @@ from zipfile import ZipFile
 
 from agnus.environment import home
 from agnus.errors import BadInput
-from workers.backups.archive import DUMP, HOME, MANIFEST, check_size
+from workers.backups.archive import DUMP, HOME, MANIFEST, Manifest, check_size
 from workers.backups.clients import Clients
 from workers.backups.home_files import lasting_files, secrets_kept_elsewhere
-from workers.backups.manifest import Manifest
 from workers.runtime.database import holding_schema
 
 

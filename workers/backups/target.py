@@ -7,29 +7,17 @@ from agnus import environment
 from agnus.environment import StackAddresses, home, setting
 from agnus.errors import BadInput, TryLater
 from workers.runtime.startup import reach_database
-from workers.stack.embedded import EmbeddedServers
-from workers.stack.home_lock import only_one_in
+from workers.stack.embedded import EmbeddedServers, only_one_in
 from workers.stack.ledger import Ledger
 from workers.stack.postgres import data_major
 from workers.stack.supervisor import Supervisor, supervising
 
 
 @contextmanager
-def database_to_read() -> Iterator[str]:
-    if not (setting("DATABASE_URL") or data_major(home() / "servers")):
+def database(*, reading: bool) -> Iterator[str]:
+    """Yields its URL."""
+    if reading and not (setting("DATABASE_URL") or data_major(home() / "servers")):
         raise BadInput(f"{home()} holds no database. Set AGNUS_HOME or DATABASE_URL.")
-    with _database(reading=True) as url:
-        yield url
-
-
-@contextmanager
-def database_to_replace() -> Iterator[str]:
-    with _database(reading=False) as url:
-        yield url
-
-
-@contextmanager
-def _database(*, reading: bool) -> Iterator[str]:
     with ExitStack() as locks:
         ledger = Ledger(home() / "processes")
         # Also after `agnus up` was killed: its processes go on serving, and a backup lets them.

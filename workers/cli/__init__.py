@@ -6,28 +6,9 @@ import sys
 import typer
 
 from agnus.errors import BadInput, TryLater
-from workers.cli import (
-    accounts,
-    audition,
-    backup,
-    config,
-    connect,
-    correct,
-    doctor,
-    erase,
-    evaluate,
-    export,
-    fix,
-    migrate,
-    processes,
-    review,
-    rules,
-    run,
-    up,
-)
+from workers.cli import audition, backup, config, evaluate, installation, processes, review, rules
+from workers.cli.shared import BAD_INPUT, INCOMPLETE
 from workers.runtime.memory import collect_rarely
-
-BAD_INPUT = 2
 
 app = typer.Typer(
     help="A pull-request reviewer that learns what a team wants to hear.",
@@ -37,26 +18,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    up.up,
+    processes.up,
     review.review,
     audition.audition,
-    fix.fix,
-    correct.correct,
-    connect.connect,
-    doctor.doctor,
-    run.run,
-    accounts.password,
+    review.fix,
+    review.correct,
+    installation.connect,
+    installation.doctor,
+    installation.run,
+    installation.password,
     backup.backup,
     backup.restore,
-    erase.erase,
+    installation.erase,
     evaluate.evaluate,
-    export.export_history,
+    evaluate.export_history,
 ):
     app.command()(command)
-app.add_typer(accounts.keys, name="key")
+app.add_typer(installation.keys, name="key")
 app.add_typer(config.config, name="config")
 app.add_typer(rules.rules, name="rules")
-for process in (migrate.migrate, processes.web, processes.worker, processes.scheduler):
+for process in (processes.migrate, processes.web, processes.worker, processes.scheduler):
     app.command(rich_help_panel="Parts of `up`, for production")(process)
 
 
@@ -68,8 +49,8 @@ def main() -> None:
         app(prog_name="agnus")
     except (BadInput, TryLater) as error:
         print(f"agnus: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT if isinstance(error, BadInput) else review.INCOMPLETE)
+        sys.exit(BAD_INPUT if isinstance(error, BadInput) else INCOMPLETE)
     except Exception as error:  # noqa: BLE001
         # Python's own exit code for a crash is 1, which here is the verdict `fail`.
         sys.excepthook(type(error), error, error.__traceback__)
-        sys.exit(review.INCOMPLETE)
+        sys.exit(INCOMPLETE)

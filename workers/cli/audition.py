@@ -3,21 +3,19 @@
 import json
 import math
 import os
-import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agnus.errors import BadInput
-from workers.cli.formats import Format, FormatOption
-from workers.cli.review import INCOMPLETE
+from workers.cli.shared import INCOMPLETE, INTERRUPTED, Format, show
 
 if TYPE_CHECKING:
     from reviews.audition.trials import Audition
 
-INTERRUPTED = 130
 SECONDS_TO_TIDY_UP = 1
 
 
@@ -44,20 +42,21 @@ def audition(
     list_only: Annotated[
         bool, typer.Option("--list", help="Show the cases, and call no model.")
     ] = False,
-    output: FormatOption = Format.TEXT,
+    output: Format = "text",
 ) -> None:
     """Review the changes that brought this checkout's past bugs, and count the ones caught."""
     from rich.console import Console
 
     from agnus.config import Budget, load_operator_config
     from agnus.git.worktree import Worktree
+    from reviews.audition.cast import choose_cast, under_present_policy
     from reviews.audition.labelled import read_cases
-    from reviews.audition.models import choose_cast
     from reviews.audition.origins import mine
-    from reviews.audition.present import under_present_policy
     from reviews.audition.report import listing, report_of
+    from reviews.audition.text import as_text
     from reviews.audition.trials import Audition
 
+    written = partial(json.dumps, indent=2) if output == "json" else as_text
     if not (worktree := Worktree.find(Path.cwd())):
         raise BadInput("This folder is not in a git checkout. An audition reads one's history.")
     if not math.isfinite(budget_cost or 0):
@@ -73,13 +72,13 @@ def audition(
         else:
             book = mine(worktree, config.defaults, limit)
     if not cast or not book.cases:
-        _print(listing(book), output)
+        show(written(listing(book)))
         if cast:
             raise BadInput("There is nothing to audition on, so no model was called.")
         return
     run = Audition(worktree, book, cast, budget)
     _run(run)
-    _print(report := report_of(run), output)
+    show(written(report := report_of(run)))
     if run.interrupted:
         os._exit(INTERRUPTED)  # Python would wait for the model to answer
     raise typer.Exit(0 if report["complete"] else INCOMPLETE)
@@ -102,14 +101,3 @@ def _run(run: "Audition") -> None:
         except KeyboardInterrupt:
             run.interrupt()
             wait([work], SECONDS_TO_TIDY_UP)
-
-
-def _print(report: dict[str, Any], output: Format) -> None:
-    from reviews.audition.text import as_text
-
-    try:
-        print(
-            json.dumps(report, indent=2) if output is Format.JSON else as_text(report), flush=True
-        )
-    except BrokenPipeError:  # the reader stopped early, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -15,12 +15,12 @@ _STREAM = Path("-")
 def backup(file: Annotated[Path, typer.Argument(help="Or - for standard output.")]) -> None:
     """Save the database, and the settings and secrets in AGNUS_HOME. Agnus may be running."""
     from workers.backups.save import back_up, replacing
-    from workers.backups.target import database_to_read
+    from workers.backups.target import database
 
     stream = sys.stdout.buffer
     if file == _STREAM and stream.isatty():
         raise BadInput("A backup is binary. Name a file, or redirect the output to one.")
-    with redirect_stdout(sys.stderr), database_to_read() as url:
+    with redirect_stdout(sys.stderr), database(reading=True) as url:
         if file == _STREAM:
             lacking = back_up(url, stream)
         else:
@@ -38,15 +38,15 @@ def restore(
     ] = False,
 ) -> None:
     """Bring a backup back, and migrate it. Stop Agnus first."""
-    from workers.backups import restore as restoring
     from workers.backups.archive import opened
-    from workers.backups.home_files import staged
-    from workers.backups.target import database_to_replace
+    from workers.backups.home_files import move_in, staged
+    from workers.backups.restore import restore_database
+    from workers.backups.target import database
     from workers.runtime.startup import disconnect, prepare_database
 
-    with opened(file) as archive, staged(archive) as files, database_to_replace() as url:
-        restoring.restore(url, archive, overwrite=overwrite)
-        for note in files.move_in():
+    with opened(file) as archive, staged(archive) as files, database(reading=False) as url:
+        restore_database(url, archive, overwrite=overwrite)
+        for note in move_in(files):
             print(note)
         prepare_database()
         from reviews.publish.after_restore import note_restore  # needs Django set up

@@ -1,23 +1,31 @@
-"""`agnus evaluate`."""
+"""`agnus evaluate` and `export-history`."""
 
+import json
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agnus.errors import BadInput
-from workers.cli.formats import Format, FormatOption
-from workers.cli.variant import DEFAULT_REVIEWS, MAX_REVIEWS, evaluate_variant
+from agnus.vocabulary import counted
+from workers.cli.shared import Format, join
 
 if TYPE_CHECKING:
+    from feedback.calibration.variants import Trial
     from feedback.scoring.evaluation import Evaluation
     from feedback.scoring.values import Label
+
+DEFAULT_REVIEWS = 20
+MAX_REVIEWS = 500
+
+_COUNTS = ("accepted", "rejected", "ignored", "missed", "unmatched")
 
 
 def evaluate(
     file: Annotated[Path | None, typer.Argument(help="Labelled comments, as JSON Lines.")] = None,
-    output: FormatOption = Format.TEXT,
+    output: Format = "text",
     plot: Annotated[
         Path | None, typer.Option(help="Draw the precision-recall curve to this .png or .svg file.")
     ] = None,
@@ -40,13 +48,8 @@ def evaluate(
     if variant is not None:
         if file or plot:
             raise BadInput("--variant reruns stored reviews, so it takes no file and no --plot.")
-        evaluate_variant(
-            variant,
-            repository=repository,
-            max_reviews=max_reviews,
-            budget_tokens=budget_tokens,
-            as_json=output is Format.JSON,
-        )
+        trial = _try_variant(variant, repository, max_reviews, budget_tokens)
+        print(trial.model_dump_json(indent=2) if output == "json" else _trial_table(trial))
         return
     if repository or budget_tokens or max_reviews:
         raise BadInput("--repository, --budget-tokens and --max-reviews go with --variant.")
@@ -64,7 +67,7 @@ def _evaluate_file(file: Path, output: Format, plot: Path | None) -> None:
     if plot:
         check_destination(plot)
     result = evaluation.evaluate(replay(_with_vectors(read_labels(file))))
-    typer.echo(result.model_dump_json(indent=2) if output is Format.JSON else _table(result))
+    typer.echo(result.model_dump_json(indent=2) if output == "json" else _table(result))
     if plot:
         draw(result, plot)
 
@@ -111,3 +114,62 @@ def _table(result: "Evaluation") -> str:
 
 def _number(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
+
+
+def _try_variant(
+    endpoint: str, repository: str | None, max_reviews: int | None, budget_tokens: int | None
+) -> "Trial":
+    join()
+    from agnus.config import load_operator_config
+    from agnus.models import Repository
+    from feedback.calibration.variants import try_variant
+
+    return try_variant(
+        endpoint.strip(),
+        load_operator_config(),
+        repository=None if repository is None else Repository.named(repository.strip()),
+        max_reviews=max_reviews or (MAX_REVIEWS if budget_tokens else DEFAULT_REVIEWS),
+        budget_tokens=budget_tokens,
+    )
+
+
+def _trial_table(trial: "Trial") -> str:
+    lines = [
+        f"{trial.endpoint} ({trial.model}). Reviews: {trial.reviews}. Tokens: {trial.tokens:,}. "
+        f"Cost: {trial.cost:.4f}.",
+        *(f"Skipped {count}: {reason}" for reason, count in trial.skipped.items()),
+        "",
+        f"{'':14}" + "".join(f"{name:>11}" for name in ("precision", "recall", *_COUNTS)),
+    ]
+    for name, figures in (*sorted(trial.categories.items()), ("all", trial.overall)):
+        shares = map(_number, (figures.precision, figures.recall))
+        cells = [*shares, *(getattr(figures, count) for count in _COUNTS)]
+        lines.append(f"{name:14}" + "".join(f"{cell:>11}" for cell in cells))
+    return "\n".join([*lines, "", "The team never judged the unmatched: they count neither way."])
+
+
+def export_history(
+    repository: Annotated[str | None, typer.Option(metavar="OWNER/NAME")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Such as 2025-03-31.")] = None,
+) -> None:
+    """Print the labelled findings as JSON Lines, for `agnus evaluate`. They quote your code."""
+    start = None if since is None else _time(since)
+    join()
+    from agnus.models import Repository
+    from feedback.calibration.labels import history
+    from feedback.scoring.rows import to_row
+
+    chosen = None if repository is None else Repository.named(repository.strip())
+    count = 0
+    for label in history(chosen, start):
+        print(json.dumps(to_row(label)))
+        count += 1
+    typer.echo(f"Exported {counted(count, 'labelled finding')}.", err=True)
+
+
+def _time(written: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(written.strip())
+    except ValueError:
+        raise BadInput(f"--since takes a date such as 2025-03-31, not {written[:60]!r}.") from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

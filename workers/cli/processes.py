@@ -1,7 +1,8 @@
-"""The processes that `agnus up` runs, one command each."""
+"""`agnus up`, and the processes that it runs, one command each."""
 
 import logging
 import os
+import sys
 import threading
 import warnings
 from pathlib import Path
@@ -11,6 +12,38 @@ import typer
 
 from agnus.errors import BadInput
 from workers.runtime.memory import settle
+
+
+def up(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on loopback.")] = 8000,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Also start Gitea and review a sample pull request.")
+    ] = False,
+) -> None:
+    """Run the web server, a worker and the scheduler until Ctrl-C."""
+    from workers.stack.service import run_service
+
+    run_service(port=port, demo=demo)
+
+
+def migrate(
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Change nothing; end once another command has migrated.")
+    ] = False,
+) -> None:
+    """Bring the database up to date, and make the first admin user."""
+    from workers.runtime.logs import log_everything
+    from workers.runtime.startup import prepare_database, wait_for_migration
+
+    log_everything()
+    if wait:
+        print("Waiting for `agnus migrate`...", flush=True)
+        wait_for_migration()
+    elif password := prepare_database():
+        # Anything but a terminal may be a log that is collected and kept.
+        how = f"the password {password}" if sys.stdout.isatty() else "what `agnus password` prints"
+        print(f"Created the user admin. Sign in with {how}")
+    print("Up to date.")
 
 
 def web(

@@ -1,45 +1,40 @@
-"""`agnus review`."""
+"""`agnus review`, `fix` and `correct`, which a developer runs in a checkout."""
 
-import os
-import sys
 from dataclasses import replace
-from enum import StrEnum
-from typing import Annotated
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+from uuid import UUID
 
 import typer
 
 from agnus.environment import setting
+from agnus.errors import BadInput
+from agnus.forges.values import ForgeKind
+from workers.cli.shared import FAILED, INCOMPLETE, Base, Format, ServedRepository, show
 
-EXIT_CODES = {"pass": 0, "fail": 1}
-INCOMPLETE = 3
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    SARIF = "sarif"
+EXIT_CODES = {"pass": 0, "fail": FAILED}
+DAY_SECONDS = 86_400
 
 
 def review(
-    base: Annotated[
-        str | None, typer.Option(help="Compare with this ref. Default: the main branch.")
-    ] = None,
+    base: Base = None,
     diff: Annotated[
         typer.FileBinaryRead | None, typer.Option(help="Review this diff; - for standard input.")
     ] = None,
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
-    repository: Annotated[
-        str | None, typer.Option(help="With AGNUS_URL: owner/name. Default: from origin.")
-    ] = None,
+    output: Annotated[
+        Literal["text", "json", "sarif"], typer.Option("--format", case_sensitive=False)
+    ] = "text",
+    repository: ServedRepository = None,
     title: Annotated[str, typer.Option(help="The pull request's title, for the model.")] = "",
     description: Annotated[str, typer.Option(help="Its description.")] = "",
 ) -> None:
     """Review the working tree. Exits 0 on pass, 1 on fail, 2 on bad input, 3 if incomplete."""
-    from reviews.core.formats import FORMATS
+    from reviews.core.report import FORMATS
     from reviews.local import local_change, review_locally
 
     with local_change(base, diff) as found:
-        local = found.described(title, description)
+        local = replace(found, change=replace(found.change, title=title, description=description))
         if setting("AGNUS_URL") and local.change.diff.files:
             from workers.client.service import Client
 
@@ -48,9 +43,103 @@ def review(
             report = review_locally(local)
     if report.receipt:
         report.receipt = replace(report.receipt, base=local.base_name)
-    try:
-        print(FORMATS[output](report), flush=True)
-    except BrokenPipeError:
-        # A reader that stops early, as `head` does, must not change the verdict.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    show(FORMATS[output](report))
     raise typer.Exit(EXIT_CODES.get(report.verdict or "", INCOMPLETE))
+
+
+def fix(
+    coder: Annotated[
+        str, typer.Option(help="A shell command that reads instructions on standard input.")
+    ],
+    base: Base = None,
+    max_rounds: Annotated[
+        int, typer.Option(min=1, max=20, help="How many times the coder may run.")
+    ] = 3,
+    timeout: Annotated[
+        int, typer.Option(min=1, max=DAY_SECONDS, help="Seconds for each run of the coder.")
+    ] = 900,
+    output: Format = "text",
+    repository: ServedRepository = None,
+    open_pr: Annotated[
+        bool, typer.Option("--open-pr", help="Then push the branch and open a pull request.")
+    ] = False,
+    forge: Annotated[
+        ForgeKind | None, typer.Option(case_sensitive=False, help="With --open-pr.")
+    ] = None,
+) -> None:
+    """Run a coding agent until the review passes. Exits 0 on pass, 1 if not, 2 on bad input."""
+    from agnus.git.worktree import Worktree
+    from reviews.core.loop_state import Outcome
+    from reviews.core.report import as_json
+    from reviews.fix_loop.report import report_of
+    from workers.fix.coder import Coder
+    from workers.fix.loop import LocalLoop
+    from workers.fix.output import FixReport, as_text
+
+    if not coder.strip():
+        raise BadInput("--coder is empty. Give the command that runs your coding agent.")
+    if not (worktree := Worktree.find(Path.cwd())):
+        raise BadInput("This folder is not in a git repository.")
+    name, stored = repository or worktree.name, []
+    if setting("AGNUS_URL"):
+        from workers.fix.service import stored_rules
+
+        stored = stored_rules(name)
+    # The base is settled once: a coder that commits may move the branch that `base` names.
+    loop = LocalLoop(
+        worktree, worktree.base(base), Coder(command=coder, timeout=timeout), max_rounds, stored
+    )
+    if open_pr:
+        from workers.fix.pull_request import check_ready, open_pull_request
+
+        check_ready(worktree, forge)
+    loop.run()
+    report = FixReport(**dict(report_of(loop.state)), saved=loop.saved)
+    try:
+        if open_pr:
+            report.pull_request = open_pull_request(worktree, base, loop, forge)
+    finally:
+        print(as_json(report) if output == "json" else as_text(report), flush=True)
+    if report.outcome is not Outcome.PASSED:
+        raise typer.Exit(FAILED)
+    if setting("AGNUS_URL"):
+        from workers.fix.service import send_corrections
+
+        send_corrections(name, loop.rounds)
+
+
+def correct(
+    original: Annotated[str, typer.Argument(help="A file or a git ref: the code as it was.")],
+    corrected: Annotated[str, typer.Argument(help="A file or a git ref: as it should be.")],
+    repository: Annotated[
+        str | None, typer.Option(help="owner/name. Default: from origin.")
+    ] = None,
+    pr: Annotated[int | None, typer.Option(min=1, help="The pull request's number.")] = None,
+    context: Annotated[str, typer.Option(help="Why it was corrected.")] = "",
+    finding: Annotated[
+        list[UUID] | None, typer.Option(help="The id of a finding that it answers. Repeatable.")
+    ] = None,
+    path: Annotated[
+        list[str] | None,
+        typer.Option(help="Files: where the code lives. Refs: only this path. Repeatable."),
+    ] = None,
+) -> None:
+    """Send a correction to the service at AGNUS_URL, and print its id."""
+    from agnus.diffs.text import storable
+    from agnus.git.worktree import Worktree
+    from workers.client.corrections import corrections_between
+    from workers.client.service import Client
+
+    client, worktree = Client(), Worktree.find(Path.cwd())
+    about = {
+        "repository": repository or (worktree and worktree.name),
+        "pr_number": pr,
+        "context": storable(context),
+        "evaluation_ids": [str(each) for each in finding or ()],
+    }
+    given = {name: value for name, value in about.items() if value}
+    note = partial(typer.echo, err=True)
+    for each in corrections_between(original, corrected, path or [], worktree, note):
+        sides = {"original_diff": each.original, "corrected_diff": each.corrected}
+        body = {**sides, "file_paths": each.paths, **given}
+        typer.echo(client.call("POST", "feedback/corrections", body)["id"])

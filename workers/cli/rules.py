@@ -9,6 +9,7 @@ import typer
 
 from agnus.errors import BadInput
 from agnus.vocabulary import counted
+from workers.cli.shared import join
 
 if TYPE_CHECKING:
     from rules.vault.values import Home
@@ -69,10 +70,9 @@ def export(
 
 def _join_and_find_home(organisation: str, repository: str) -> "Home | None":
     from rules.vault.values import Home
-    from workers.runtime.startup import join_installation
 
     if organisation and repository:
         raise BadInput("Give --organisation or --repository, not both.")
-    join_installation()
+    join()
     home = Home(organisation=organisation, repository=repository)
     return home if organisation or repository else None

@@ -9,8 +9,7 @@ from agnus.git.worktree import Worktree
 from reviews.core.loop_state import LoopState, Outcome, advance, escalate
 from reviews.core.request import History
 from reviews.core.result import Result
-from reviews.fix_loop.instructions import as_text, instructions_for
-from reviews.fix_loop.report import round_report
+from reviews.fix_loop.report import as_text, instructions_for, round_report
 from reviews.local import local_request, worktree_change
 from reviews.pipeline.review import review_change
 from rules.values import Standard
@@ -32,10 +31,6 @@ class LocalLoop:
         self.state = LoopState(max_rounds=max_rounds)
         self.rounds: list[tuple[Result, Diff]] = []  # each diff has its secrets masked
         self.saved: str | None = None  # the ref that holds the files as they were
-
-    @property
-    def latest(self) -> Result:
-        return self.rounds[-1][0]
 
     def run(self) -> None:
         self._review()

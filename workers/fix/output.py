@@ -1,6 +1,5 @@
 """What `agnus fix` prints: progress on standard error, and the report on standard output."""
 
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -29,11 +28,6 @@ def round_line(one: RoundReport) -> str:
     counts = {standing: len(getattr(one, standing)) for standing in Standing}
     moves = ", ".join(f"{count} {standing}" for standing, count in counts.items() if count)
     return f"Round {one.round}: {one.verdict}. {one.summary}{f'; {moves}' if moves else ''}."
-
-
-def as_json(report: FixReport) -> str:
-    # In ASCII, so that it is valid whatever the terminal's encoding.
-    return json.dumps(report.model_dump(mode="json"), indent=2)
 
 
 def as_text(report: FixReport) -> str:

@@ -13,6 +13,8 @@ from rules.values import RuleContent, Standard
 from workers.client.service import Client
 from workers.fix.output import say
 
+PAGE_SIZE = 200
+
 
 def send_corrections(repository_name: str | None, rounds: Sequence[tuple[Result, Diff]]) -> None:
     """A failure is only a warning, as the fix stands either way."""
@@ -35,9 +37,6 @@ def send_corrections(repository_name: str | None, rounds: Sequence[tuple[Result,
             say(f"Recorded the fix of {fix.finding.place} as a correction.")
     except (BadInput, TryLater) as error:
         say(f"Warning: a correction was not recorded. {error}")
-
-
-PAGE_SIZE = 200
 
 
 def stored_rules(repository: str | None) -> list[Standard]:

@@ -38,8 +38,7 @@ def join_installation() -> None:
     """For every command that uses a database which is set up already."""
     reach_database()
     set_up_django()
-    from workers.runtime.migrate import pending_migrations
-    from workers.runtime.shared_secrets import check_secrets
+    from workers.runtime.migrate import check_secrets, pending_migrations
 
     if pending_migrations():
         raise BadInput("The database needs migrating. Run `agnus migrate`, or restart `agnus up`.")
@@ -64,8 +63,7 @@ def prepare_database() -> str | None:
     from django.contrib.auth.models import User
 
     from agnus import audit
-    from workers.runtime.migrate import apply_migrations
-    from workers.runtime.shared_secrets import check_secrets
+    from workers.runtime.migrate import apply_migrations, check_secrets
 
     password = None
     with holding_schema(url) as database:

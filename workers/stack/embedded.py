@@ -1,13 +1,19 @@
 """Installs and starts each embedded server of one home when it is asked for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
+from agnus.environment import StackAddresses
 from agnus.errors import BadInput
-from workers.stack.folders import servers_folder, socket_folder
+from workers.stack.folders import passable_folder, servers_folder, socket_folder
 from workers.stack.gitea import Gitea
 from workers.stack.ledger import Ledger
 from workers.stack.postgres import Postgres, data_major
+from workers.stack.process import Site
 from workers.stack.programs import (
     DATABASE_AND_QUEUE,
     GITEA,
@@ -16,8 +22,27 @@ from workers.stack.programs import (
     postgres_server,
 )
 from workers.stack.redis import Redis
-from workers.stack.site import Site
 from workers.stack.supervisor import Supervisor, say
+
+
+@contextmanager
+def only_one_in(home: Path) -> Iterator[None]:
+    """Only one command at a time runs the servers of a home."""
+    try:
+        lock = FileLock(passable_folder(home) / "up.lock")
+        lock.acquire(blocking=False)
+    except Timeout:
+        running = StackAddresses.load()
+        where = f"running at {running.base_url}" if running else "starting"
+        raise BadInput(
+            f"Agnus is already {where} with the home {home}. Stop it, or set another AGNUS_HOME."
+        ) from None
+    except OSError as error:
+        raise BadInput(f"Cannot use {home} as AGNUS_HOME: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 class EmbeddedServers:

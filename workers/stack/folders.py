@@ -1,18 +1,53 @@
-"""Where the servers keep their files and their sockets."""
+"""Where the servers keep their files and their sockets, and who they run as."""
 
+import os
+import pwd
 import re
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from agnus.errors import BadInput
-from workers.stack.account import hand_to_servers, private_folder, unprivileged_account
 
 _OUTSIDE_HOME = Path("/var/lib/agnus-servers")
 # A socket's path is limited to about 100 bytes, and ends up unquoted in URLs and settings.
 _FIT_FOR_SOCKETS = re.compile(r"[\w/.-]{1,80}", re.ASCII)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Account:
+    uid: int
+    gid: int
+
+    def can_enter(self, folder: Path) -> bool:
+        probe = ["test", "-x", str(folder)]
+        return subprocess.call(probe, user=self.uid, group=self.gid, extra_groups=[]) == 0
+
+
+def unprivileged_account() -> Account | None:
+    """PostgreSQL and Gitea refuse to run as root. None for any other user."""
+    if os.geteuid() != 0:
+        return None
+    entry = pwd.getpwnam("nobody")
+    return Account(uid=entry.pw_uid, gid=entry.pw_gid)
+
+
+def hand_to_servers(path: Path) -> None:
+    if account := unprivileged_account():
+        os.lchown(path, account.uid, account.gid)
+
+
+def private_folder(path: Path, *, empty: bool = False) -> Path:
+    """A folder that only the servers, and whoever started them, can enter."""
+    if empty and path.exists():
+        shutil.rmtree(path)
+    path.mkdir(mode=0o700, exist_ok=True)
+    hand_to_servers(path)
+    return path
 
 
 def passable_folder(path: Path) -> Path:

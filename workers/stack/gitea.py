@@ -8,9 +8,9 @@ from string import Template
 
 import httpx2
 
-from workers.stack.account import hand_to_servers, private_folder
+from workers.stack.folders import hand_to_servers, private_folder
 from workers.stack.ports import LOOPBACK, answers, claimable_port
-from workers.stack.site import Site
+from workers.stack.process import Site
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import psycopg
 
-from workers.stack.account import private_folder
-from workers.stack.site import Site
+from workers.stack.folders import private_folder
+from workers.stack.process import Site
 
 
 def data_major(folder: Path) -> int | None:

@@ -13,7 +13,7 @@ from typing import Self
 import psutil
 
 from agnus.errors import BadInput
-from workers.stack.account import Account
+from workers.stack.folders import Account, unprivileged_account
 from workers.stack.ledger import Ledger, end_family
 
 START_SECONDS = 120
@@ -108,3 +108,29 @@ class Process:
         finally:
             if output is not None:
                 os.close(output)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    """What the embedded servers have in common."""
+
+    folder: Path  # data and logs
+    programs: Path  # a folder of executables
+    ledger: Ledger
+
+    def process(self, name: str, program: str, arguments: Sequence[str | Path]) -> Process:
+        return Process(
+            name=name,
+            command=[self.programs / program, *arguments],
+            folder=self.folder,
+            ledger=self.ledger,
+            log=self.folder / f"{name}.log",
+            # Not our own environment: it holds secrets, and maybe PG* or GIT_* settings.
+            environment={
+                "PATH": f"{self.programs}{os.pathsep}{os.defpath}",
+                "HOME": str(self.folder / name),
+                "USER": "agnus",
+                "LC_ALL": "C",
+            },
+            account=unprivileged_account(),
+        )

@@ -3,7 +3,7 @@
 import socket
 from pathlib import Path
 
-from workers.stack.site import Site
+from workers.stack.process import Site
 
 
 class Redis:

@@ -1,7 +1,10 @@
 """The whole service in the foreground: servers, web, worker and scheduler."""
 
+import multiprocessing
 import os
 import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from agnus import environment
@@ -9,12 +12,10 @@ from agnus.config import load_operator_config
 from agnus.environment import StackAddresses
 from agnus.errors import BadInput
 from workers.runtime.startup import prepare_database, set_up_django
-from workers.stack.aside import run_aside
-from workers.stack.embedded import EmbeddedServers
-from workers.stack.home_lock import only_one_in
+from workers.stack.embedded import EmbeddedServers, only_one_in
 from workers.stack.ledger import Ledger
 from workers.stack.ports import LOOPBACK, answers, claimable_port
-from workers.stack.process import Process
+from workers.stack.process import Process, StackFailure
 from workers.stack.supervisor import say, supervising
 
 
@@ -39,7 +40,10 @@ def run_service(*, port: int, demo: bool) -> None:
         )
         supervisor.cleanup.callback(StackAddresses.path().unlink, missing_ok=True)
         addresses.save()
-        password = _prepare_database()
+        say("Preparing the database...")
+        if password := _prepare_aside():
+            # Said at once, as it cannot be shown again if the rest of this start fails.
+            say(f"Created the user admin, with the password {password}")
 
         say("Starting the web server, the worker and the scheduler...")
         web = _role(ledger, "web", "--bind", f"{LOOPBACK}:{port}")
@@ -53,7 +57,7 @@ def run_service(*, port: int, demo: bool) -> None:
             say("  No model is configured: deterministic checks only. Set OPENAI_API_KEY for one.")
         if demo:
             set_up_django()
-            from workers.stack.demo.run import run_demo
+            from workers.stack.demo.sample import run_demo
 
             run_demo(servers.gitea(), supervisor)
         supervisor.watch()
@@ -65,15 +69,6 @@ def _check_port(port: int) -> None:
     except OSError as error:
         reason = os.strerror(error.errno or 0).lower()
         raise BadInput(f"Cannot listen on port {port}: {reason}. Pick one with --port.") from error
-
-
-def _prepare_database() -> str | None:
-    say("Preparing the database...")
-    # Aside, or this process would hold 70 MB of Django for as long as it runs.
-    if password := run_aside(prepare_database):
-        # Said at once, as it cannot be shown again if the rest of this start fails.
-        say(f"Created the user admin, with the password {password}")
-    return password
 
 
 def _role(ledger: Ledger, name: str, *arguments: str) -> Process:
@@ -89,3 +84,30 @@ def _role(ledger: Ledger, name: str, *arguments: str) -> Process:
         ledger=ledger,
         environment=variables,
     )
+
+
+def _prepare_aside() -> str | None:
+    """In a child, or this process would hold 70 MB of Django for as long as it runs."""
+    forking = multiprocessing.get_context("fork")
+    ours, theirs = forking.Pipe(duplex=False)
+    child = forking.Process(target=_report, args=[theirs])
+    child.start()
+    theirs.close()
+    try:
+        outcome: str | BadInput | None = ours.recv()
+    except EOFError:
+        raise StackFailure("That step ended without a result; its error is above.") from None
+    finally:
+        child.kill()
+        child.join()
+    if isinstance(outcome, BadInput):
+        raise outcome
+    return outcome
+
+
+def _report(parent: Connection) -> None:
+    with suppress(KeyboardInterrupt):  # the parent has had it too
+        try:
+            parent.send(prepare_database())
+        except BadInput as error:
+            parent.send(BadInput(str(error)))

@@ -1,4 +1,4 @@
-"""One run of an operator's command, on one side of a change."""
+"""What an operator's command says after a change and did not say before it."""
 
 import os
 from collections import defaultdict
@@ -8,12 +8,13 @@ from pathlib import Path
 
 from agnus.config.analysers import ALL_FILES, FILES, CommandAnalyser
 from agnus.config.patterns import matches
-from agnus.diffs import Tree
+from agnus.diffs import Change, FileDiff, FileKind, Tree
 from agnus.diffs.text import storable
-from reviews.analysers.commands.export import export, wanted_paths
+from reviews.analysers.baseline import Sighting, introduced, sightings
+from reviews.analysers.commands.export import export, wanted_paths, why_stripped
 from reviews.analysers.commands.formats import Remark, read_remarks
 from reviews.analysers.process import Tool
-from reviews.analysers.violations import AnalyserFailed, Module, Violation
+from reviews.analysers.violations import AnalyserFailed, Analysis, Module, Violation
 
 _BY_TOOL = {
     "tsc": """
@@ -40,7 +41,62 @@ class Report:
     stopped_at: str | None = None  # the place of an error that kept the tool from checking the rest
 
 
-def run_on(tree: Tree, changed: Sequence[str], analyser: CommandAnalyser, tool: Tool) -> Report:
+def run_analyser(analyser: CommandAnalyser, change: Change) -> Analysis:
+    """Raises AnalyserFailed on a crash, on output that cannot be read, and past its time."""
+    files = [file for file in change.diff.files if _concerns(analyser, file)]
+    if not files:
+        return Analysis()
+    tool = Tool(name=analyser.name, timeout=analyser.timeout, environment=analyser.environment)
+    new_paths = [f.path for f in files if not f.deleted and matches(analyser.files, f.path)]
+    old_paths = [f.old_path for f in files if f.old_path and matches(analyser.files, f.old_path)]
+
+    head = _run_on(change.after, new_paths, analyser, tool)
+    base = _run_on(change.before, old_paths, analyser, tool) if head.violations else Report()
+    new = _introduced(change, base, head)
+    if head.stopped_at and not new:
+        raise AnalyserFailed(
+            f"{analyser.name} checked nothing because of an error at {head.stopped_at}. "
+            "Fix it, or leave the file out of the analyser's `files`."
+        )
+    return Analysis(
+        findings=tuple(
+            seen.violation.finding(seen.path, analyser.severity, analyser.category) for seen in new
+        ),
+        checked=tuple(path for path in new_paths if path in head.exported),
+        unchecked=tuple(
+            (path, why_stripped(path, analyser.command) or "its whole text is not at hand")
+            for path in new_paths
+            if path not in head.exported
+        ),
+    )
+
+
+def _concerns(analyser: CommandAnalyser, file: FileDiff) -> bool:
+    paths = filter(None, (file.path, file.old_path))
+    return file.kind is FileKind.TEXT and any(matches(analyser.files, path) for path in paths)
+
+
+def _introduced(change: Change, base: Report, head: Report) -> Sequence[Sighting]:
+    in_diff = {file.path for file in change.diff.files}
+    # A file that differs and is not in the diff was left out of the review.
+    untouched = [
+        FileDiff(path=path, old_path=path)
+        for path in sorted(head.violations.keys() - in_diff)
+        if change.before.read(path) == change.after.read(path)
+    ]
+    before: list[Sighting] = []
+    after: list[Sighting] = []
+    for file in (*change.diff.files, *untouched):
+        before += sightings(file, base.violations.get(file.old_path or "", []), old=True)
+        now = sightings(file, head.violations.get(file.path, []), old=False)
+        if file.old_path not in base.exported or base.stopped_at:
+            # With nothing to compare, only the added lines are known to be new.
+            now = [seen for seen in now if seen.hunk is not None]
+        after += now
+    return introduced(before, after, wording_varies=True)
+
+
+def _run_on(tree: Tree, changed: Sequence[str], analyser: CommandAnalyser, tool: Tool) -> Report:
     with tool.folder() as folder:
         exported = set()
         for path in export(tree, wanted_paths(analyser, tree, changed), folder):

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 
-from reviews.analysers import templates
 from reviews.analysers.doubts import Doubt, Node, Subject, is_test_code
 from reviews.analysers.python.names import UNDEFINED, Names
 from reviews.analysers.violations import SYNTAX_ERROR, Module, Violation
@@ -20,15 +19,10 @@ _PYTHON_2 = re.compile(
 _PYTHON_3 = re.compile(r"""[ (]f["']\S|^ *async def |\) *-> *\w.*:$""", re.MULTILINE)
 
 
-def excuses(
-    module: Module, errors: Sequence[Violation], *, parsed_before: bool
-) -> list[str | None]:
+def excuses(module: Module, errors: Sequence[Violation], parsed_before: bool) -> list[str | None]:
     """For each syntax error, the language in which it would be none."""
-    first = errors[0]
-    if templates.explains(module, first.line):
-        return [templates.TEMPLATE] * len(errors)
     could_be_old = not parsed_before and not _PYTHON_3.search(module.text)
-    code = _STRING.sub('""', first.text).partition("#")[0]
+    code = _STRING.sub('""', errors[0].text).partition("#")[0]
     if (could_be_old or _PYTHON_2_SHEBANG.match(module.text)) and _PYTHON_2.search(code):
         return ["it is written in Python 2"] * len(errors)
     # The parser finds its way again after a magic, so a fault further on still shows.

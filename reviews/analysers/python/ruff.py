@@ -38,8 +38,6 @@ def run_ruff(
     target: Callable[[str], tuple[int, int] | None],
 ) -> list[list[Violation]]:
     """The violations of each module, in the order of their lines."""
-    if not modules:
-        return []
     rules = [f"--select={','.join([*default_codes(ignore), *extend_select])}"]
     rules += [f"--ignore={code}" for code in ignore]
     versions = [_version(target(module.path)) for module in modules]

@@ -1,16 +1,19 @@
-"""Outlines in PostgreSQL, by repository and blob."""
+"""Outlines in PostgreSQL, by repository and blob, and the latest of them in memory."""
 
-from collections.abc import Collection, Mapping
+import threading
+from collections.abc import Collection, Iterable, Mapping
 
+from cachetools import LRUCache
 from django.db import connection
 
 from agnus.git.trees import GitTree
 from agnus.models import Repository
-from reviews.context.graph import recent
 from reviews.context.graph.languages import language_of
 from reviews.context.graph.outline import Outline, masked_outline
 from reviews.context.graph.parser import VERSION
 from reviews.models import ParsedFile
+
+MAX_ENTRIES = 150_000  # definitions, imports and calls that stay in memory: about 45 MB
 
 # One search of the index for each name, so that no row's long list of names has to be read.
 _NAMING = """
@@ -18,6 +21,27 @@ _NAMING = """
         SELECT key FROM reviews_parsedfile WHERE repository_id = %s AND names @> ARRAY[name]
     ) FROM unnest(%s::text[]) AS name
 """
+
+
+def _entries(outline: Outline) -> int:
+    calls = sum(map(len, outline.calls.values()))
+    return min(1 + len(outline.definitions) + len(outline.imports) + calls, MAX_ENTRIES)
+
+
+# Reviews of one repository mostly want the same outlines. A key names a file's content, so whoever
+# has the key has the file: all repositories share this.
+_kept: LRUCache[str, Outline] = LRUCache(MAX_ENTRIES, getsizeof=_entries)
+_lock = threading.Lock()
+
+
+def recent_outlines(keys: Iterable[str]) -> dict[str, Outline]:
+    with _lock:
+        return {key: _kept[key] for key in keys if key in _kept}
+
+
+def keep_outline(key: str, outline: Outline) -> None:
+    with _lock:
+        _kept[key] = outline
 
 
 def key_of(path: str, blob: str) -> str | None:
@@ -39,11 +63,11 @@ class OutlineCache:
         return dict(self.rows.values_list("key", "pk"))
 
     def load(self, keys: Collection[str]) -> Mapping[str, Outline]:
-        found = recent.outlines(keys)
+        found = recent_outlines(keys)
         if missing := [key for key in keys if key not in found]:
             for key, text in self.rows.filter(key__in=missing).values_list("key", "outline"):
                 found[key] = Outline.from_json(text)
-                recent.keep(key, found[key])
+                keep_outline(key, found[key])
         return found
 
     def store(self, outlines: Mapping[str, Outline]) -> None:

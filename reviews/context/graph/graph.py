@@ -4,16 +4,16 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
-from agnus.diffs import FileDiff
+from agnus.diffs import Change, FileDiff
 from agnus.gateway import Embedder
+from agnus.git.worktree import Worktree
 from reviews.context.graph.callers import Call, Callers
-from reviews.context.graph.codebase import Codebase
+from reviews.context.graph.codebase import Checkout, Codebase
 from reviews.context.graph.edits import Edit, Effect, added_lines, edits_in
-from reviews.context.graph.excerpts import call_snippet, definition_snippet
 from reviews.context.graph.languages import language_of
-from reviews.context.graph.outline import Symbol
+from reviews.context.graph.outline import Definition, Symbol
 from reviews.context.graph.resolver import Resolver
-from reviews.core.request import Snippet, SnippetKind, Survey
+from reviews.core.request import CodeGraph, Snippet, SnippetKind, Survey
 
 MAX_CHANGED_FILES = 100
 MAX_SYMBOLS = 40  # whose callers are looked for, at each remove
@@ -24,6 +24,15 @@ MAX_CALLEE_LINES = 30
 
 _TEST_SIGNS = ("/tests/", "/test_", "_test.", ".test.", ".spec.", "/__tests__/", "/src/test/")
 _WHY = {Effect.REMOVED: "which was removed or renamed", Effect.SIGNATURE: "whose signature changed"}
+
+LINES_BEFORE_CALL, LINES_AFTER_CALL = 2, 4
+MAX_LINE_CHARACTERS = 400
+GAP = "..."
+
+
+def local_graph(change: Change, worktree: Worktree | None, commit: str | None = None) -> CodeGraph:
+    """`commit` is the change's head, if that is not the working tree."""
+    return Graph(Checkout(change, worktree, commit) if worktree else Codebase(change))
 
 
 class Graph:
@@ -125,3 +134,47 @@ def _one_per_caller(calls: Sequence[Call]) -> list[Call]:
 
 def _is_test(path: str) -> bool:
     return any(sign in f"/{path}" for sign in _TEST_SIGNS)
+
+
+def call_snippet(code: Codebase, call: Call, about: str) -> Snippet:
+    first, last = max(1, call.line - LINES_BEFORE_CALL), call.line + LINES_AFTER_CALL
+    if within := call.within:
+        first, last = max(first, within.start), min(last, within.end)
+        if within.line + 1 >= first:
+            first = min(first, within.line)
+        else:
+            # Not among the lines, which the prompt numbers one by one.
+            about += f", in {_lines(code, call.path, within.line, within.line)[0].strip()}"
+    return Snippet(
+        kind=SnippetKind.CALLER,
+        source=f"{call.path}:{call.line}",
+        path=call.path,
+        line=first,
+        about=about,
+        text="\n".join(_lines(code, call.path, first, last)),
+    )
+
+
+def definition_snippet(
+    code: Codebase,
+    path: str,
+    definition: Definition,
+    kind: SnippetKind,
+    *,
+    about: str,
+    max_lines: int,
+) -> Snippet:
+    first = definition.start
+    last = min(definition.end, first + max_lines - 1)
+    if (first, last) != (definition.start, definition.end):
+        about += f" (only lines {first}-{last} of {definition.start}-{definition.end})"
+    text = "\n".join(_lines(code, path, first, last))
+    return Snippet(
+        kind=kind, source=f"{path}:{first}", path=path, line=first, about=about, text=text
+    )
+
+
+def _lines(code: Codebase, path: str, first: int, last: int) -> list[str]:
+    # A long line goes whole: half of a secret would no longer be recognised and masked.
+    lines = code.lines(path)[first - 1 : last]
+    return [line if len(line) <= MAX_LINE_CHARACTERS else GAP for line in lines]

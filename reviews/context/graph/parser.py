@@ -1,21 +1,17 @@
 """From a file's text to its outline."""
 
-from __future__ import annotations
-
 import hashlib
 import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+
+import tree_sitter
+from tree_sitter import Node, Parser, QueryCursor
 
 from reviews.context.graph.languages import language_of
 from reviews.context.graph.languages.syntax import MAX_NAME, Language, dotted, text, type_name
 from reviews.context.graph.outline import SELF, SUPER, UNKNOWN, Definition, Import, Outline
-
-if TYPE_CHECKING:
-    import tree_sitter
-    from tree_sitter import Node
 
 VERSION = 1  # raise it when outlines change, so that stored ones are made again
 MAX_CHARACTERS = 500_000
@@ -38,8 +34,6 @@ def outline_of(path: str, source: str | None) -> Outline:
         return Outline()
     if len(source) > MAX_MEAN_LINE * (source.count("\n") + 10):
         return Outline()
-    from tree_sitter import Parser, QueryCursor
-
     grammar, query = _compiled(language)
     tree = Parser(grammar).parse(source.encode(errors="replace"))
     cursor = QueryCursor(query, match_limit=1000)
@@ -57,8 +51,6 @@ def outline_of(path: str, source: str | None) -> Outline:
 
 @cache
 def _compiled(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
-    import tree_sitter
-
     module, function = language.grammar
     grammar = tree_sitter.Language(getattr(importlib.import_module(module), function)())
     return grammar, tree_sitter.Query(grammar, language.query)

@@ -1,21 +1,116 @@
 """The graph of a pull request, from the repository's index in PostgreSQL."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+
+import pgvector
+from django.db import connection
 
 from agnus.diffs import Change, FileDiff
-from agnus.gateway import Embedder
+from agnus.gateway import Embedder, Vector
 from agnus.git.mirror import Mirror
 from agnus.git.trees import GitTree
 from agnus.models import Repository
-from reviews.context.graph.cache import OutlineCache
+from reviews.context.graph.cache import OutlineCache, keep_outline, key_of, keys_in, recent_outlines
 from reviews.context.graph.codebase import Codebase
-from reviews.context.graph.graph import Graph
-from reviews.context.graph.index import queue_index
-from reviews.context.graph.indexed import IndexedCodebase
+from reviews.context.graph.edits import Edit
+from reviews.context.graph.graph import MAX_CHANGED_FILES, Graph, definition_snippet
+from reviews.context.graph.index import is_worth_embedding, queue_index, text_to_embed
 from reviews.context.graph.languages import language_of
-from reviews.context.graph.neighbours import neighbours_of
-from reviews.core.request import CodeGraph, Snippet, Survey
+from reviews.context.graph.outline import Definition, Outline
+from reviews.core.request import CodeGraph, Snippet, SnippetKind, Survey
+from reviews.models import SymbolVector
+
+MAX_CATCH_UP = 50  # unchanged files that a review parses because the index lacks them
+
+MAX_QUERIES = MAX_NEIGHBOURS = 3
+MAX_EMBEDDED = 1
+MIN_COSINE = 0.75
+MAX_LINES = 30
+
+# Exact: an approximate index would choose its candidates before it knew which are in the head.
+_NEAREST = """
+    SELECT file_id, line, -LEAST({distances}) AS cosine FROM reviews_symbolvector
+    WHERE file_id = ANY(%s::bigint[]) AND model = %s ORDER BY cosine DESC LIMIT %s
+"""
+
+
+class IndexedCodebase(Codebase):
+    def __init__(self, change: Change, head: GitTree, cache: OutlineCache) -> None:
+        super().__init__(change)
+        self._head = head
+        self._cache = cache
+        self.repository = cache.repository
+
+    @cached_property
+    def paths(self) -> Collection[str]:
+        return self._head.blobs().keys()
+
+    @cached_property
+    def keys(self) -> Mapping[str, str]:
+        return keys_in(self._head)
+
+    @cached_property
+    def paths_by_key(self) -> Mapping[str, list[str]]:
+        paths = defaultdict(list)
+        for path, key in self.keys.items():
+            paths[key].append(path)
+        return paths
+
+    @cached_property
+    def ids(self) -> Mapping[str, int]:
+        """The rows that the index had when the review began."""
+        return self._cache.ids()
+
+    def catch_up(self) -> int:
+        """Parses some of the files that the index lacks, and says how many are left."""
+        unindexed = (path for path, key in self.keys.items() if key not in self.ids)
+        missing = [path for path in unindexed if path not in self.changed]
+        folders = {path.rpartition("/")[0] for path in self.changed}
+        missing.sort(key=lambda path: path.rpartition("/")[0] not in folders)
+        self.load(missing[:MAX_CATCH_UP])
+        return len(missing[MAX_CATCH_UP:])
+
+    def naming(self, names: Collection[str]) -> Mapping[str, Collection[str]]:
+        indexed = self._cache.naming(names)
+        return {
+            name: {path for key in indexed.get(name, ()) for path in self.paths_by_key.get(key, ())}
+            | self._changed_naming(name)
+            for name in names
+        }
+
+    def before(self, file: FileDiff) -> Outline:
+        return self._stored_before.get(_old_key(file)) or super().before(file)
+
+    def place_before(self, file: FileDiff, name: str) -> tuple[int, int] | None:
+        """The index's row for the file before the change, and the line of that definition."""
+        outline = self._stored_before.get(key := _old_key(file))
+        definition = outline.defined.get(name) if outline else None
+        return (self.ids[key], definition.line) if definition else None
+
+    @cached_property
+    def _stored_before(self) -> Mapping[str, Outline]:
+        keys = [key for key in map(_old_key, self.change.diff.files) if key in self.ids]
+        return self._cache.load(keys[:MAX_CHANGED_FILES])
+
+    def _fetch(self, paths: Collection[str]) -> Mapping[str, Outline]:
+        keys = {path: self.keys[path] for path in paths if path in self.keys}
+        found = recent_outlines(keys.values())
+        found |= self._cache.load([k for k in keys.values() if k in self.ids and k not in found])
+        unseen = [path for path, key in keys.items() if key not in found]
+        for path, outline in super()._fetch(unseen).items():
+            found[keys[path]] = outline
+            keep_outline(keys[path], outline)
+        # Most versions of a pull request's files are never merged, and would only swell the index.
+        lasting = [key for path, key in keys.items() if path not in self.changed]
+        self._cache.store({key: found[key] for key in lasting if key not in self.ids})
+        return {path: found[keys[path]] if path in keys else Outline() for path in paths}
+
+
+def _old_key(file: FileDiff) -> str:
+    return (file.old_path and file.old_blob and key_of(file.old_path, file.old_blob)) or ""
 
 
 def stored_graph(
@@ -31,29 +126,21 @@ def stored_graph(
     if mirror is None or not isinstance(change.after, GitTree):
         return Graph(Codebase(change))
     code = IndexedCodebase(change, change.after, OutlineCache(repository))
-    return StoredGraph(code, base_sha=base_sha, head_sha=head_sha, number=number)
+    queue = partial(queue_index, repository, base_sha=base_sha, head_sha=head_sha, number=number)
+    return StoredGraph(code, queue)
 
 
 class StoredGraph(Graph):
-    def __init__(
-        self, code: IndexedCodebase, *, base_sha: str, head_sha: str, number: int | None
-    ) -> None:
+    def __init__(self, code: IndexedCodebase, queue: Callable[..., None]) -> None:
         super().__init__(code)
-        self._indexed = code
-        self._base_sha, self._head_sha, self._number = base_sha, head_sha, number
+        self._indexed, self._queue_index = code, queue
 
     def survey(self, files: Sequence[FileDiff]) -> Survey:
         if not any(language_of(file.path) for file in files):
             return Survey()
         with self._lock:
             left = self._indexed.catch_up()
-            queue_index(
-                self._indexed.repository,
-                base_sha=self._base_sha,
-                head_sha=self._head_sha,
-                number=self._number,
-                behind=bool(left),
-            )
+            self._queue_index(behind=bool(left))
             survey = super().survey(files)
         if not left:
             return survey
@@ -64,6 +151,53 @@ class StoredGraph(Graph):
         with self._lock:
             return neighbours_of(self._edits, self._indexed, embedder) if self._edits else ()
 
-    def functions(self, path: str) -> Sequence[range]:
-        with self._lock:
-            return super().functions(path)
+
+def neighbours_of(
+    edits: Sequence[Edit], code: IndexedCodebase, embedder: Embedder
+) -> list[Snippet]:
+    """Functions elsewhere in the repository that resemble the changed ones."""
+    functions = [
+        (edit.symbol.path, function)
+        for edit in edits
+        if (function := code.outline(edit.symbol.path).defined.get(edit.symbol.name))
+        and is_worth_embedding(function)
+    ][:MAX_QUERIES]
+    if not (functions and embedder.enabled and (queries := _queries(functions, code, embedder))):
+        return []
+    untouched = ((path, key) for path, key in code.keys.items() if path not in code.changed)
+    paths = {code.ids[key]: path for path, key in untouched if key in code.ids}
+    # Vectors have unit length, so `<#>` gives minus the cosine.
+    statement = _NEAREST.format(distances=", ".join(["vector <#> %s::vector"] * len(queries)))
+    written = [pgvector.Vector(query).to_text() for query in queries]
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [*written, list(paths), embedder.name, MAX_NEIGHBOURS])
+        nearest = [(paths[pk], line) for pk, line, cosine in cursor if cosine >= MIN_COSINE]
+    return [
+        definition_snippet(
+            code,
+            path,
+            code.outline(path).enclosing(line)[0],
+            SnippetKind.NEIGHBOUR,
+            about="resembles a changed function",
+            max_lines=MAX_LINES,
+        )
+        for path, line in nearest
+    ]
+
+
+def _queries(
+    functions: Sequence[tuple[str, Definition]], code: IndexedCodebase, embedder: Embedder
+) -> list[Vector]:
+    """Embedding is the dearest step of a review, so an edited function keeps its old vector."""
+    vectors = SymbolVector.objects.filter(file__repository=code.repository, model=embedder.name)
+    files = {file.path: file for file in code.change.diff.files}
+    places = [code.place_before(files[path], function.name) for path, function in functions]
+    rows = vectors.filter(file__in=[place[0] for place in places if place])
+    rows = rows.filter(line__in=[place[1] for place in places if place])
+    stored = {(row.file_id, row.line): list(row.vector) for row in rows}
+    new = [each for each, place in zip(functions, places, strict=True) if place not in stored]
+    queries = [stored[place] for place in places if place in stored]
+    if new and (stored or vectors.exists()):
+        texts = [text_to_embed(code.lines(path), each) for path, each in new[:MAX_EMBEDDED]]
+        queries += embedder.embed(texts)
+    return queries

@@ -90,9 +90,9 @@ def _row(
         comment_id=first.id,
         path=mask_path(storable(thread.path)),
         author=first.author,
-        remark=_storable(repository, first.body),
+        remark=_storable(first.body),
         replies=[
-            {"author": reply.author, "text": _storable(repository, reply.body)}
+            {"author": reply.author, "text": _storable(reply.body)}
             for reply in replies[:MAX_REPLIES]
         ],
         merged=thread.merged,
@@ -102,6 +102,6 @@ def _row(
     )
 
 
-def _storable(repository: Repository, text: str) -> str:
+def _storable(text: str) -> str:
     # Cut last: half a secret would not be recognised.
     return mask_secrets(storable(text).replace("\r\n", "\n")).strip()[:MAX_TEXT]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
+from pathlib import PurePosixPath
 
 from agnus.config import ReviewSettings
 from agnus.diffs import FileDiff, LineKind, Tree
 from agnus.git.log import Commit
 from agnus.redaction.secrets import mask_secrets
 from agnus.vocabulary import DataTag
-from reviews.context.history.design_docs import design_sections
 from reviews.context.history.guides import guides_for
 from reviews.context.history.scope import Scope
 from reviews.core.likeness import names, overlap, stems
@@ -28,6 +28,13 @@ OF_A_CHANGED_FILE = 3  # the closeness of a thread on one, or of a doc that name
 _LISTED = re.compile(r"\s*([*-] |[\w-]+-by:)", re.IGNORECASE)
 
 Candidates = Iterable[tuple[int, Snippet]]  # each with its closeness to the change
+
+MAX_DOCS = 40
+
+_DESIGN = re.compile(
+    r"(^|[/_-])(design|architecture|adrs?|rfcs?|decisions?)([/_.-]|$)", re.IGNORECASE
+)
+_HEADING = re.compile(r"^(?=#{1,4} )", re.MULTILINE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,3 +116,19 @@ def _ranked(candidates: Candidates, subject: _Subject) -> list[Snippet]:
     best = sorted(bearing, key=relevance, reverse=True)[:MAX_CANDIDATES]
     # Masked before it is cut, since half a secret would no longer be recognised.
     return [replace(each, text=mask_secrets(each.text).strip()[:MAX_SNIPPET]) for _, each in best]
+
+
+def design_sections(base: Tree, scope: Scope) -> Iterator[tuple[int, Snippet]]:
+    """The sections of design docs that speak of the changed code, each with its closeness."""
+    pages = [path for path in base.paths() if path.lower().endswith((".md", ".rst"))]
+    # The root's README is about everything, and so about nothing in particular.
+    beside = [path for path in pages if "/" in path and scope.closeness(path) >= 2]
+    general = [path for path in pages if _DESIGN.search(path) and path not in beside]
+    names = {*scope.paths, *(PurePosixPath(path).name for path in scope.paths)}
+    names |= {f"{module}/" for module in scope.modules if module}
+    for path in [*beside, *general][:MAX_DOCS]:
+        for section in _HEADING.split("" if path in scope.paths else base.read(path) or ""):
+            named = any(name in section for name in names)
+            if (named or path in beside) and "\n" in section.strip():
+                snippet = Snippet(kind=SnippetKind.DESIGN_DOC, source=path, path=path, text=section)
+                yield 2 + named, snippet

@@ -8,7 +8,7 @@ from functools import partial
 
 from agnus.diffs import Change, Diff, FileDiff, Hunk, TextTree
 from agnus.redaction.secrets import holds_mask
-from reviews.analysers.commands import run_analyser
+from reviews.analysers.commands.run import run_analyser
 from reviews.analysers.javascript import check_javascript
 from reviews.analysers.python.ruff import check_python
 from reviews.analysers.secrets.scan import SecretScan, scan_secrets

@@ -8,8 +8,7 @@ from reviews.core.coverage import Coverage, digest
 from reviews.core.finding import Finding, Source
 from reviews.core.loop_state import LoopState, advance
 from reviews.core.result import Receipt, Result
-from reviews.fix_loop.instructions import as_text, instructions_for
-from reviews.fix_loop.report import report_of
+from reviews.fix_loop.report import as_text, instructions_for, report_of
 
 BUG = Finding(
     file="a.py",

@@ -14,7 +14,7 @@ from tests.support.reviewer import remark
 from tests.support.submissions import run_jobs
 from tests.support.waiting import wait_until
 from tests.support.worktree_review import TOKEN
-from workers.client.submission import split_for_service, with_local_part
+from workers.client.service import split_for_service, with_local_part
 
 CLEAN = {
     ".agnus.yml": "rules:\n  paths: [docs/style.md]\n  enable: [ts-as-any]\n"

@@ -1,20 +1,51 @@
-"""The sample project on Gitea, and the pull request with mistakes in it."""
+"""Opens a pull request with mistakes in it on a sample project, and waits for its review."""
 
 import base64
 import secrets
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import httpx2
 
-from workers.stack.gitea import GiteaAccount
+from agnus.forges.values import ForgeKind
+from agnus.models import Connection
+from agnus.repositories.connect import connect
+from workers.stack.gitea import Gitea, GiteaAccount
+from workers.stack.ports import LOOPBACK
 from workers.stack.process import StackFailure
+from workers.stack.supervisor import Supervisor, say
+
+WAIT_SECONDS = 180
 
 _PROJECT = Path(__file__).with_name("project")
 _NAME = "invoicing"
 # Changes start from this tag, so that they hold their mistakes even after one was merged.
 _FIRST_RELEASE = "v1.0"
+
+
+def run_demo(gitea: Gitea, supervisor: Supervisor) -> None:
+    say("Publishing the sample project...")
+    bot = gitea.account("agnus", admin=True)
+    maintainer = gitea.account("maintainer")
+    project = SampleProject(gitea.url, maintainer)
+    project.publish()
+    # If last time's port was taken, this is the same Gitea at a new address.
+    earlier = Connection.objects.filter(target=project.name, base_url__contains=f"//{LOOPBACK}:")
+    earlier.update(base_url=gitea.url)
+    connect(project.url, kind=ForgeKind.GITEA, token=bot.token)
+
+    pull = project.open_pull(gitea.account("author"))
+    say("Opened a pull request with a few mistakes. Waiting for the review...")
+    deadline = time.monotonic() + WAIT_SECONDS
+    supervisor.watch(until=lambda: project.is_reviewed(pull) or time.monotonic() > deadline)
+
+    if project.is_reviewed(pull):
+        say(f"\nRead Agnus's review at {pull.url}")
+    else:
+        say(f"\nNo review after {WAIT_SECONDS} seconds; see the log above. Watch {pull.url}")
+    say(f"  To reply or push, sign in to Gitea as maintainer, password {maintainer.password}")
 
 
 @dataclass(frozen=True, kw_only=True)

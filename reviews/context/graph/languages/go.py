@@ -1,16 +1,12 @@
 """Go's definitions, calls and imports."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from reviews.context.graph.languages.syntax import Language, module_name, text
 from reviews.context.graph.outline import EVERYTHING, Import
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _QUERY = """
 (function_declaration name: (_) @name) @function

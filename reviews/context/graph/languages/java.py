@@ -1,15 +1,11 @@
 """Java's definitions, calls and imports."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from reviews.context.graph.languages.syntax import Language, dotted
 from reviews.context.graph.outline import EVERYTHING, Import
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _QUERY = """
 (method_declaration name: (_) @name) @function

@@ -1,16 +1,12 @@
 """Definitions, calls and imports of JavaScript and TypeScript."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from reviews.context.graph.languages.syntax import Language, dotted, module_name, part
 from reviews.context.graph.outline import EVERYTHING, Import
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 DEFAULT_EXPORT = "default"
 

@@ -1,16 +1,12 @@
 """What a language tells the parser, and ways to read names from its nodes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from reviews.context.graph.outline import Import
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 MAX_NAME = 200
 _DOTTED = re.compile(r"[\w$#]+(\.[\w$#]+)*")

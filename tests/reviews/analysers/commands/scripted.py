@@ -3,7 +3,7 @@
 import sys
 
 from agnus.config.analysers import CommandAnalyser
-from reviews.analysers.commands import run_analyser
+from reviews.analysers.commands.run import run_analyser
 from tests.support.repository import change_between
 
 FIND_BUGS = """

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from agnus.diffs import Change, Diff, TextTree, parse_diff
-from reviews.analysers.commands import run_analyser
+from reviews.analysers.commands.run import run_analyser
 from reviews.analysers.violations import Analysis
 from tests.reviews.analysers.commands.scripted import FIND_BUGS, places, run, scripted
 from tests.support.repository import change_between

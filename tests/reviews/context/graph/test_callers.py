@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviews.context.graph.local import local_graph
+from reviews.context.graph.graph import local_graph
 from reviews.core.request import SnippetKind
 from tests.support.repository import change_between
 

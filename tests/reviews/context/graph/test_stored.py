@@ -12,8 +12,7 @@ from agnus.gateway import Gateway
 from agnus.jobs import Lease
 from agnus.models import Job, Repository
 from agnus.repositories.connect import connect, create_repository
-from reviews.context.graph import index as indexing
-from reviews.context.graph import indexed
+from reviews.context.graph import index, stored
 from reviews.context.graph.stored import stored_graph
 from reviews.mirrors import mirror_of
 from reviews.models import ParsedFile, SymbolVector
@@ -72,7 +71,7 @@ class Project:
         outcomes = []
         while job := Job.objects.filter(state="queued").first():
             lease = Lease.claim(job.pk, 60)
-            outcomes.append(indexing.index_graph(lease, **job.arguments))
+            outcomes.append(index.index_graph(lease, **job.arguments))
             lease.held().update(state="done")
         return outcomes
 
@@ -105,7 +104,7 @@ def test_small_repository_is_answered_whole_at_its_first_review(project):
 
 
 def test_large_one_is_indexed_once_in_the_background(project, monkeypatch):
-    monkeypatch.setattr(indexed, "MAX_CATCH_UP", 0)
+    monkeypatch.setattr(stored, "MAX_CATCH_UP", 0)
     project.propose()
     assert "still being built" in project.survey().note
     assert len(project.index()) == 1
@@ -121,7 +120,7 @@ def test_next_push_parses_only_what_changed(project, monkeypatch):
     parsed = []
     monkeypatch.setattr(
         "reviews.context.graph.codebase.outline_of",
-        lambda path, text: parsed.append(path) or indexing.outline_of(path, text),
+        lambda path, text: parsed.append(path) or index.outline_of(path, text),
     )
     project.survey()
     assert parsed == ["mail.py"]
@@ -155,8 +154,8 @@ def test_neighbours_are_similar_functions_of_the_head(project, configure, model)
 
 
 def test_slices_resume_where_they_stopped(project, configure, monkeypatch):
-    monkeypatch.setattr(indexing, "SLICE_SECONDS", 0)
-    monkeypatch.setattr("reviews.context.graph.vectors.FILES_AT_ONCE", 1)
+    monkeypatch.setattr(index, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(index, "FILES_EMBEDDED_AT_ONCE", 1)
     project.propose()
     assert len(project.index()) == len(SHOP)
     assert SymbolVector.objects.count() == 3
@@ -185,10 +184,8 @@ def test_worker_without_the_mirror_fetches_it_by_the_pull_request(db, github):
     pull = Pull(hosted, EDIT)
     connect(f"{github.url}/{hosted.name}", kind=ForgeKind.GITHUB, token=github.bot.token)
     ours = Repository.named(hosted.name)
-    indexing.queue_index(
-        ours, base_sha="0" * 40, head_sha=pull.sha, number=pull.number, behind=True
-    )
+    index.queue_index(ours, base_sha="0" * 40, head_sha=pull.sha, number=pull.number, behind=True)
     job = Job.objects.get(name="index-graph")
-    indexing.index_graph(Lease.claim(job.pk, 60), **job.arguments)
+    index.index_graph(Lease.claim(job.pk, 60), **job.arguments)
     shutil.rmtree(mirror_of(ours).path)
     assert ParsedFile.objects.filter(names__contains=["price"]).count() == 3

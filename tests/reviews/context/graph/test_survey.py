@@ -1,6 +1,5 @@
 from agnus.git.worktree import Worktree
-from reviews.context.graph.graph import MAX_CALLER_SNIPPETS
-from reviews.context.graph.local import local_graph
+from reviews.context.graph.graph import MAX_CALLER_SNIPPETS, local_graph
 from reviews.context.graph.parser import MAX_CHARACTERS
 from tests.support.repository import GitRepository, change_between
 
