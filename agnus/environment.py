@@ -11,8 +11,6 @@ from urllib.parse import parse_qs, urlsplit
 
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
-from psycopg import ProgrammingError
-from psycopg.conninfo import conninfo_to_dict
 
 from agnus.errors import BadInput
 
@@ -142,6 +140,9 @@ def base_url() -> str:
 
 def database() -> dict[str, object]:
     """The connection part of Django's `DATABASES` entry."""
+    from psycopg import ProgrammingError  # slow to import, and `agnus review` has no database
+    from psycopg.conninfo import conninfo_to_dict
+
     # With no stack running, point at a socket that is not there, never at some other PostgreSQL.
     url = setting("DATABASE_URL") or _stack().database_url
     try:
