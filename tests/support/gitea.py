@@ -24,6 +24,14 @@ from workers.stack.gitea import Gitea
 from workers.stack.programs import GITEA
 
 
+class _QuickGitea(Gitea):
+    def _configure(self):
+        super()._configure()
+        with (self.data / "app.ini").open("a") as settings:
+            # On disk, a queue that has been idle is looked at only every two seconds.
+            settings.write("\n[queue]\nTYPE = channel\n")
+
+
 class Forge:
     """Accounts have `.name`, `.password` and `.token`. `bot` is `agnus`, a site admin."""
 
@@ -189,6 +197,6 @@ class Clone:
 @pytest.fixture(scope="session")
 def gitea(tmp_path_factory):
     with temporary_site(GITEA) as site:
-        server = Gitea(site)
+        server = _QuickGitea(site)
         with server.process:
             yield Forge(server, tmp_path_factory.mktemp("clones"))

@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from agnus.forges.gitea import api as gitea_api
+from agnus.forges.github.api import GitHubApi
 from tests.agnus.forges.scene import Scene, connect, create_project
 
 
@@ -28,6 +30,13 @@ def scene(server, projects):
 def forge(server):
     with closing(connect(server)) as client:
         yield client
+
+
+@pytest.fixture
+def pages_of_two(monkeypatch):
+    monkeypatch.setattr(gitea_api, "_PAGE_SIZE", 2)
+    monkeypatch.setattr(gitea_api.GiteaApi, "page_size", "limit=2")
+    monkeypatch.setattr(GitHubApi, "page_size", "per_page=2")
 
 
 class Inbox(BaseHTTPRequestHandler):

@@ -108,8 +108,8 @@ def test_only_thumbs_count_as_reactions(forge, scene, server):
     assert forge.review_comments(scene.name, scene.number)[0].may_have_reactions
 
 
-def test_long_conversation_is_read_whole(forge, scene):
-    bodies = [f"Comment {number}" for number in range(101 if scene.on_github else 52)]
+def test_long_conversation_is_read_whole(forge, scene, pages_of_two):
+    bodies = [f"Comment {number}" for number in range(5)]
     for body in bodies:
         forge.post_comment(scene.name, scene.number, body)
     assert [each.body for each in forge.comments(scene.name, scene.number)] == bodies

@@ -41,8 +41,8 @@ def test_our_comment_under_a_persons_starts_its_own_thread(forge, scene, gitea):
     assert ours.thread_id == ours.id
 
 
-def test_reviews_are_read_past_the_first_page(forge, scene):
-    for _ in range(50):
+def test_reviews_are_read_past_the_first_page(forge, scene, pages_of_two):
+    for _ in range(2):
         forge.post_review(scene.name, scene.number, scene.sha, "Summary", [])
     assert [each.body for each in scene.review(forge, remark(2, "Last"))] == ["Last"]
 
