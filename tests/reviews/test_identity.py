@@ -55,7 +55,7 @@ def test_a_job_of_the_old_one_posts_nothing_on_the_new_one(service, github, mode
     service.reviewed_pull()
     old = service.stored_repository
     pull = Pull(github.recreate(service.repository, PROJECT))
-    review_pull(old, 1) if job == "review" else restate(old.pulls.get().pk)
+    review_pull(old, 1) if job == "review" else restate(old.pulls.get())
     service.work()
     assert (pull.posted, pull.repository.statuses) == ("", {})
     assert Repository.named(old.name) != old

@@ -30,7 +30,7 @@ def test_wheel_holds_every_file_of_every_package(shipped):
 
 
 @pytest.mark.parametrize(
-    "part", ["/templates/", "/static/", "/migrations/0", "workers/demo/project/"]
+    "part", ["/templates/", "/static/", "/migrations/0", "workers/stack/demo/project/"]
 )
 def test_wheel_holds_more_than_modules(shipped, part):
     assert any(part in name for name in shipped)

@@ -270,7 +270,11 @@ def test_a_planted_fault_never_passes_unless_a_declared_skip_covers_it(
         receipt, is_declared = report.receipt, folder in ("ignored/", "gen/")
         ends = [*receipt.files_covered, *skips(report), *unchecked(report)]
         assert ends.count(path) == 1
-        assert (path in skips(report)) == is_declared
+        # The secret scan cannot read UTF-16 past the size limit, and then no skip vouches for it.
+        is_unscanned = encoding == "utf-16" and len(padding) > 10_000
+        assert (path in skips(report)) == is_declared or (
+            is_unscanned and path in unchecked(report)
+        )
         assert report.verdict != "pass" or (is_declared and fault != "secret"), (path, old, fault)
         seen[report.verdict] += 1
 

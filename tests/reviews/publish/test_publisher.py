@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from agnus.forges.github.client import Client
+from agnus.forges.github.api import GitHubApi
 from agnus.models import Job
 from reviews.models import StoredFinding
 from tests.support.pull import BUGGY, FIXED, app, finding
@@ -34,18 +34,18 @@ def test_a_write_whose_answer_was_lost_is_not_repeated(service, github, path, pu
     assert pull.state(first) != "pending"
 
 
-def test_no_connection_is_held_while_the_summary_is_looked_for(service, github, monkeypatch):
-    held, comments = [], Client.comments
+def test_no_connection_is_held_while_the_forge_is_called(service, github, monkeypatch):
+    held, send = set(), GitHubApi._send
 
     def watched(*arguments):
-        held.append(connection.connection)
-        return comments(*arguments)
+        held.add(connection.connection)
+        return send(*arguments)
 
-    monkeypatch.setattr(Client, "comments", watched)
+    service.open_pull()
+    monkeypatch.setattr(GitHubApi, "_send", watched)
     github.faults.drop_after_applying("POST", SUMMARY)
-    service.reviewed_pull()
     service.work(skip_waits=True)
-    assert held == [None]
+    assert held == {None}
 
 
 def test_a_strangers_copy_of_our_marker_is_not_counted(service, github):
