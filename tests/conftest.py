@@ -14,7 +14,7 @@ pytest_plugins = [
     "tests.support.service",
 ]
 
-SLOWEST = ("tests/chaos/", "tests/deploy/", "tests/e2e/", "tests/workers/", "tests/test_api_fuzz")
+SLOWEST = ("tests/chaos/", "tests/deploy/", "tests/e2e/", "tests/workers/", "tests/upgrades/")
 
 
 @pytest.hookimpl(wrapper=True)

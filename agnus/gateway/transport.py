@@ -14,6 +14,7 @@ import httpx2
 import openai
 
 from agnus.gateway.values import Fault, Response, TimedOut
+from agnus.tls import tls_context
 
 MAX_RESPONSE_BYTES = 4_000_000
 
@@ -88,5 +89,5 @@ def _client(process: int, base_url: str, key: str) -> openai.AsyncOpenAI:
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=10),
         # A redirect would carry the prompt to a host that nobody configured.
-        http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
+        http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, verify=tls_context()),
     )

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-_CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
+# The first starts in a fraction of the time.
+_CHROMIUM = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="module")

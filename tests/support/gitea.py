@@ -162,14 +162,15 @@ class Repository:
 class Clone:
     def __init__(self, repository, user):
         self.path = Path(tempfile.mkdtemp(dir=repository.forge.scratch))
-        self._user = user
-        self.git("clone", repository.url.replace("://", f"://{user.name}:{user.token}@"), ".")
+        self._repository, self._user = repository, user
+        self._url = repository.url.replace("://", f"://{user.name}:{user.token}@")
+        self._transfer("clone", "--template=", self._url, ".")
 
     def git(self, *arguments):
         name = self._user.name
         identity = ["-c", f"user.name={name}", "-c", f"user.email={name}@example.com"]
         environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-        command = ["git", *identity, *arguments]
+        command = ["git", *identity, "-c", "maintenance.auto=false", *arguments]
         done = subprocess.run(command, cwd=self.path, env=environment, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout.decode().strip()
@@ -191,7 +192,10 @@ class Clone:
         return self.git("rev-parse", "HEAD")
 
     def push(self, *, force=False):
-        self.git("push", *(["--force"] if force else []), "origin", "HEAD")
+        self._transfer("push", *(["--force"] if force else []), "origin", "HEAD")
+
+    def _transfer(self, *arguments):
+        self.git(*arguments)
 
 
 @pytest.fixture(scope="session")

@@ -4,12 +4,15 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
+import psutil
+
 from agnus.models import Connection
 from tests.support.databases import empty_database, sql
 from tests.support.github.repository import Repository
 from tests.support.pull import finding
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
+from workers.stack.ledger import is_alive
 
 __all__ = ["empty_database"]
 
@@ -51,6 +54,11 @@ def test_it_is_restored_whole_and_its_jobs_are_done(empty_database, github, mode
         stack.start()
         unfinished = "SELECT name FROM agnus_job WHERE state IN ('queued', 'running')"
         wait_until(lambda: not column(unfinished), "the jobs to end")
+        assert stack.ledger.find("postgres") is None
+        family = psutil.Process(stack.process.pid).children(recursive=True)
+        assert stack.stop() == 0
+        assert not any(map(is_alive, family))
+        assert not (stack.home / "stack.json").exists()
 
     assert column("SELECT name || ': ' || last_error FROM agnus_job WHERE state <> 'done'") == []
     assert set(column("SELECT status FROM reviews_review")) == {"done"}

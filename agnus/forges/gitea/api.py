@@ -1,8 +1,6 @@
 """Gitea's API through httpx2."""
 
 import json
-from functools import cache
-from ssl import SSLContext
 
 import httpx2
 
@@ -12,14 +10,9 @@ from agnus.forges.api import Api, repository_path
 from agnus.forges.protocol import ForgeRefused, Pace
 from agnus.forges.replies import NotAllowed, Reply
 from agnus.forges.values import Credentials
+from agnus.tls import tls_context
 
 _PAGE_SIZE = 50
-
-
-@cache
-def _tls() -> SSLContext:
-    """Loading the trusted certificates costs more than a request does."""
-    return httpx2.create_ssl_context()
 
 
 class GiteaApi(api.Api):
@@ -29,7 +22,7 @@ class GiteaApi(api.Api):
         super().__init__(f"{credentials.base_url}/api/v1", pace)
         self._token = credentials.token
         self._http = httpx2.Client(
-            verify=_tls(),
+            verify=tls_context(),
             timeout=api.TIMEOUT,
             headers={"User-Agent": "agnus", "Content-Type": "application/json"},
         )

@@ -10,6 +10,15 @@ from tests.support.github.smart_http import run_git
 _LEVELS = ["none", "read", "write", "admin"]
 
 
+class DirectClone(Clone):
+    """Its own clones and pushes skip HTTP, which takes three times the processes."""
+
+    def _transfer(self, *arguments):
+        self.git("-c", f"url.{self._repository.path}.insteadOf={self._url}", *arguments)
+        if arguments[0] == "push":
+            self._repository.forge.notice_push(self._repository, self._user)
+
+
 class Repository:
     def __init__(self, forge, name, *, private=False):
         self.forge, self.name, self.private, self.id = forge, name, private, next(ids)
@@ -20,7 +29,8 @@ class Repository:
         self.hooks, self.forks, self.labels = [], {}, {}
         self.resolved = set()  # the first comments of resolved threads
         run_git(forge.scratch, "init", "--bare", "--template=", "-b", "main", self.path)
-        self.git("config", "receive.hideRefs", "refs/pull")
+        with (self.path / "config").open("a") as config:
+            config.write("[receive]\nhideRefs = refs/pull\nautogc = false\n")
         forge.repositories.append(self)
 
     @property
@@ -31,7 +41,7 @@ class Repository:
         self.collaborators[user.name] = permission
 
     def clone(self, user):
-        return Clone(self, user)
+        return DirectClone(self, user)
 
     def fork(self, user):
         fork = Repository(self.forge, f"{user.name}/{self.name.partition('/')[2]}")

@@ -9,7 +9,7 @@ from tests.support.github.exchange import Refusal, found
 def run_git(directory, *arguments, environment=None, content=None):
     identity = ["-c", "user.name=maintainer", "-c", "user.email=maintainer@example.com"]
     variables = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"} | (environment or {})
-    command = ["git", *identity, *arguments]
+    command = ["git", *identity, "-c", "maintenance.auto=false", *arguments]
     done = subprocess.run(command, cwd=directory, env=variables, input=content, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout

@@ -4,21 +4,21 @@ import os
 import signal
 import socket
 import stat
-from contextlib import closing
+import subprocess
 from pathlib import Path
+from zipfile import ZipFile
 
 import httpx2
 import psutil
-import psycopg
 import pytest
 
-from tests.support.databases import empty_database
+from tests.support.servers import cached_programs
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
+from workers.backups.archive import DUMP
 from workers.stack.ledger import is_alive
 from workers.stack.ports import answers, claimable_port
-
-__all__ = ["empty_database"]
+from workers.stack.programs import DATABASE_AND_QUEUE
 
 REVIEWED = (
     r"review at (?P<link>(?P<gitea>\S+)/maintainer/\S+/(?P<number>\d+))\n"
@@ -140,28 +140,16 @@ def backup_with_a_queued_review(stack, key, tmp_path):
     return tmp_path / "running", reply.raise_for_status().json()["id"]
 
 
-def test_backups_move_work_to_a_new_home_then_to_an_outside_database_that_ctrl_c_spares(
-    backup_with_a_queued_review, stack, key, unstarted, empty_database, tmp_path
-):
+def test_a_backup_moves_work_to_a_new_home(backup_with_a_queued_review, stack, unstarted, tmp_path):
     file, review = backup_with_a_queued_review
     assert "already running" in stack.run("restore", file, "--overwrite").stderr
     succeeds(unstarted, "restore", file)
     succeeds(unstarted, "backup", tmp_path / "stopped")
     assert not list(unstarted.ledger.folder.iterdir())
-
-    secrets = {path.name: path.read_text() for path in unstarted.home.glob("secrets/*")}
-    env = {"DATABASE_URL": empty_database, "AGNUS_LEASE_SECONDS": "3", **secrets}
-    with closing(Stack(env=env)) as other:
-        succeeds(other, "restore", tmp_path / "stopped")
-        other.start()
-        address = f"{other.url}/api/v1/reviews/{review}"
-        assert wait_until(lambda: get(address, headers=key).json()["verdict"], "it") == "fail"
-        assert other.ledger.find("postgres") is None
-        family = descendants(other)
-        assert other.stop(signal.SIGINT) == 0
-        assert not any(map(is_alive, family))
-        assert not (other.home / "stack.json").exists()
-    psycopg.connect(empty_database).close()
+    with ZipFile(tmp_path / "stopped") as backup:
+        restore = [DATABASE_AND_QUEUE.install(cached_programs()) / "pg_restore", "--file=-"]
+        dump = subprocess.run(restore, input=backup.read(DUMP), capture_output=True, check=True)
+    assert f'"review_id": "{review}"' in dump.stdout.decode()
 
 
 @pytest.mark.parametrize(
