@@ -3,7 +3,7 @@ from feedback.models.correction import Correction
 from feedback.models.counts import ConfidenceCount, DailyCount
 from feedback.models.embedding import Embedding, RuleVector
 from feedback.models.judgement import Judgement, Outcome
-from feedback.models.polling import PollAllowance, PollTurn
+from feedback.models.polling import PollTurn
 from feedback.models.proposal import AnalysisType, Proposal
 from feedback.models.signal import Signal
 from feedback.models.suppression import Suppression
@@ -17,7 +17,6 @@ __all__ = [
     "Embedding",
     "Judgement",
     "Outcome",
-    "PollAllowance",
     "PollTurn",
     "Proposal",
     "RuleVector",

@@ -11,13 +11,3 @@ class PollTurn(models.Model):
 
     def __str__(self) -> str:
         return str(self.pull)
-
-
-class PollAllowance(models.Model):
-    """The time up to which one forge account's share of API calls has been spent."""
-
-    account = models.TextField(primary_key=True)
-    spent_until = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return self.account

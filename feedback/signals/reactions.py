@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from datetime import timedelta
+from dataclasses import replace
 from functools import cache
 
 from django.db.models import Exists, F, OuterRef
@@ -14,9 +14,10 @@ from agnus.forges.protocol import Forge, ForgeRefused
 from agnus.forges.values import Reaction
 from agnus.jobs import Lease
 from agnus.jobs.skips import Skipped
+from agnus.limits.buckets import Bucket, draw
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection
-from feedback.models import PollAllowance, PollTurn, Signal
+from feedback.models import PollTurn, Signal
 from feedback.signals.record import record_signal, set_withdrawn
 from reviews.context.history.imports import watched_repositories
 from reviews.models import PullRequest, StoredFinding
@@ -24,30 +25,31 @@ from reviews.publish.bodies import marker_in
 
 logger = logging.getLogger(__name__)
 
-# With the savings, that is under 500 in any hour: a tenth of GitHub's smallest quota.
-TIME_PER_CALL = timedelta(hours=1) / 400
-MAX_SAVED = timedelta(minutes=6)
+# One call every 9 seconds. With the savings, that is a tenth of GitHub's smallest quota.
+_SHARE = Bucket(size=40, seconds=9, steady=True)
 RESERVE_SECONDS = 300  # no pull request is begun with less of the job's time left
 
 
 def poll_reactions(lease: Lease) -> str:
     lease.lock(lease.job.name)
     connections = Connection.objects.in_bulk()
-    allowances, skipped, polled = cache(_allowance), Skipped(), 0
+    spent, skipped, polled = set(), Skipped(), 0
     for pull_id, connection_id in _longest_wait_first(connections):
         if time.monotonic() > lease.deadline - RESERVE_SECONDS:
             break
         connection = connections[connection_id]
         # One account's quota can serve many connections.
-        allowance = allowances(f"{connection.base_url} {connection.account}")
-        if allowance.spent_until > timezone.now():
+        share = f"reactions for {connection.account} at {connection.base_url}"
+        if share in spent or draw(share, [replace(_SHARE, spends=False)]):
+            spent.add(share)
             continue
         if pull := PullRequest.objects.select_related("repository").filter(pk=pull_id).first():
             lease.confirm()
             # Before the attempt, or one that always fails would stay first in line.
             PollTurn(pull=pull, polled_at=timezone.now()).save()
             with skipped.on_error(pull):
-                _poll(pull, connection, allowance)
+                if not _poll(pull, connection, share):
+                    spent.add(share)
                 polled += 1
     return "\n".join([f"Read the reactions on {polled} pull request(s).", *skipped.lines])
 
@@ -61,23 +63,18 @@ def _longest_wait_first(connection_ids: Iterable[int]) -> list[tuple[int, int]]:
     return list(in_turn.values_list("pk", "repository__connection"))
 
 
-def _allowance(account: str) -> PollAllowance:
-    oldest = timezone.now() - MAX_SAVED
-    stored = PollAllowance.objects.filter(account=account, spent_until__gt=oldest).first()
-    return stored or PollAllowance(account=account, spent_until=oldest)
-
-
-def _poll(pull: PullRequest, connection: Connection, allowance: PollAllowance) -> None:
+def _poll(pull: PullRequest, connection: Connection, share: str) -> bool:
+    """Whether the forge would take more calls."""
     with forge_of(connection) as forge:
         try:
             read_reactions(pull, connection, forge)
         except (ForgeRefused, TryLater) as error:
             logger.warning("Could not read the reactions on %s: %s", pull, error)
-            if isinstance(error, RateLimited):
-                allowance.spent_until = timezone.now() + timedelta(seconds=error.retry_after or 60)
+            return not isinstance(error, RateLimited)
         finally:
-            allowance.spent_until += forge.calls * TIME_PER_CALL
-            allowance.save()
+            for _ in range(forge.calls):  # paid afterwards, so the share can be overdrawn
+                draw(share, [replace(_SHARE, needs=0)])
+    return True
 
 
 def read_reactions(pull: PullRequest, connection: Connection, forge: Forge) -> None:

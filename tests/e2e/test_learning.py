@@ -47,7 +47,7 @@ def embed(installation):
 
 def poll_reactions(installation):
     # Other tests' pull requests share this account's allowance, and would come first.
-    installation.stack.sql("DELETE FROM feedback_pollallowance")
+    installation.stack.sql("DELETE FROM agnus_spenttoken")
     installation.stack.sql("DELETE FROM feedback_pollturn")
     run(installation, "poll-reactions")
 

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from agnus.jobs import enqueue
-from feedback.models import PollAllowance, PollTurn, Signal
-from feedback.signals.reactions import MAX_SAVED, TIME_PER_CALL
+from agnus.models import SpentToken
+from feedback.models import PollTurn, Signal
 from reviews.models import StoredFinding
 from tests.support.learning import lesson
 from tests.support.pull import finding
@@ -63,13 +63,14 @@ def test_reactions_are_read_at_merge_and_never_after(service, github, pull):
 def test_polling_waits_when_its_share_is_spent_and_takes_turns(service, pull):
     service.reviewed_pull()
     calls = poll(service)
-    spent = PollAllowance.objects.get().spent_until - (timezone.now() - MAX_SAVED)
-    assert round(spent / TIME_PER_CALL) in (calls - 1, calls)
+    spent = SpentToken.objects.filter(owner__startswith="reactions")
+    assert spent.count() == calls
     longest_wait = PollTurn.objects.earliest("polled_at")
 
-    PollAllowance.objects.update(spent_until=timezone.now() + timedelta(minutes=10))
+    later = {"owner": spent[0].owner, "back_at": timezone.now() + timedelta(minutes=10)}
+    SpentToken.objects.bulk_create(SpentToken(**later) for _ in range(40 - calls))
     assert poll(service) == 0
-    PollAllowance.objects.update(spent_until=timezone.now())
+    spent.earliest("back_at").delete()
     assert poll(service) == calls // 2
     assert PollTurn.objects.latest("polled_at") == longest_wait
 
