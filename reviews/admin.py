@@ -91,7 +91,7 @@ class ReviewAdmin(ReadOnlyAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         review = self.opened(request, object_id)
-        result = review.result if review.recorded else None
+        result = review.shown_result()
         ids = [each.id for each in result.findings] if result else []
         dismissed = StoredFinding.objects.filter(pk__in=ids).exclude(dismissed_by="")
         who = dict(dismissed.values_list("pk", "dismissed_by"))

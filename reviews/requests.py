@@ -38,6 +38,8 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
     if not pull.open:
         pull.open = True
         pull.save(update_fields=["open"])
+    if pull.paused_by and pull.status_sha == remote.head_sha:
+        return None  # its status says so already
     live = pull.reviews.filter(dry_run=False).exclude(status__in=[Status.SUPERSEDED, Status.FAILED])
     # Only the newest counts: after a push back to an older head, that head needs its review again.
     base_ref = mask_path(remote.base_ref)
@@ -45,7 +47,7 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
     if before == (remote.head_sha, base_ref):
         return None
     if before and before[0] != remote.head_sha:
-        _restate_sharers(pull, before[0])
+        restate_sharers(pull, before[0])
     elif before:  # another base branch makes it another change
         pull.overrides.filter(head_sha=remote.head_sha).delete()
     return _queue(
@@ -99,7 +101,7 @@ def restate(pull: PullRequest, delay: timedelta | None = None) -> None:
     enqueue("republish", pull.repository_id, delay=delay, pull_id=pull.pk)
 
 
-def _restate_sharers(pull: PullRequest, sha: str) -> None:
+def restate_sharers(pull: PullRequest, sha: str) -> None:
     """A status belongs to the commit, on which this pull request no longer has a say."""
     sharers = PullRequest.objects.filter(repository=pull.repository_id, open=True, status_sha=sha)
     for sharer in sharers.exclude(pk=pull.pk):
@@ -111,7 +113,7 @@ def note_closed(repository: Repository, remote: RemotePull) -> None:
         if pull.open:
             pull.open = False
             pull.save(update_fields=["open"])
-            _restate_sharers(pull, remote.head_sha)
+            restate_sharers(pull, remote.head_sha)
         if remote.merged:
             enqueue("settle-merge", repository.pk, key=f"merged:{pull.pk}", pull_id=pull.pk)
 

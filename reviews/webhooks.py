@@ -25,7 +25,7 @@ from agnus.forges.values import (
 )
 from agnus.models import Connection, Repository
 from agnus.repositories.identity import by_id, register_remote
-from reviews.jobs.commands import parse_commands, queue_commands
+from reviews.jobs.commands import is_of_use, queue_commands
 from reviews.models import Delivery
 from reviews.requests import note_closed, review_head
 
@@ -76,9 +76,7 @@ def receive(request: HttpRequest, kind: ForgeKind) -> HttpResponse:
         if not (signers := signers_of(kind, headers, body)):
             return _answer(401, "The signature is missing, or matches no connection's secret.")
         event = reader.event(headers, body)
-        if event is None or (
-            isinstance(event, Commented) and not parse_commands(event.comment.body)
-        ):
+        if event is None or (isinstance(event, Commented) and not is_of_use(event.comment)):
             return _answer(200, "Ignored: Agnus has no use for this event.")
         return _accept(signers, event, reader.delivery_id(headers)[:100] or str(uuid4()))
     except BadInput as error:

@@ -21,7 +21,7 @@ from agnus.models import ApiKey, AuditEvent, AuditName, Job, KeptReply, ModelCal
 from agnus.repositories.erase import ERASED, as_word, dropping_admin_history
 from feedback.models import Calibration, Correction, Judgement, Proposal, Signal, Suppression
 from feedback.proposals.states import settle_corrections
-from reviews.models import Override, PullRequest, Review, ReviewThread, StoredFinding
+from reviews.models import Override, PullRequest, Review, ReviewThread, StoredAnswer, StoredFinding
 from rules.models import RuleVersion
 
 _LOGIN = re.compile(r"[\w.@+-]{1,150}(\[bot\])?")
@@ -31,6 +31,8 @@ _SIGNED: list[tuple[type[Model], str, tuple[str, ...]]] = [
     (Signal, "voter", ("reason",)),
     (PullRequest, "author", ("title",)),
     (Override, "author", ("reason",)),
+    (PullRequest, "paused_by", ()),
+    (StoredAnswer, "author", ("said",)),
     (Review, "pushed_by", ()),
     (StoredFinding, "dismissed_by", ()),
     (Correction, "sent_by", ("context",)),
@@ -43,6 +45,7 @@ _SIGNED: list[tuple[type[Model], str, tuple[str, ...]]] = [
 _PROSE: dict[type[Model], tuple[str, ...]] = {
     Signal: ("reason",),
     Override: ("reason",),
+    StoredAnswer: ("said",),
     Judgement: ("reason",),
     PullRequest: ("title",),
     Correction: ("context", "note"),
@@ -164,6 +167,7 @@ def _erase_prompts(person: Person, tally: Tally) -> None:
         | Q(repository__in=person.rows(ReviewThread, "author").values("repository"))
         | Q(repository__in=_answered_threads(person).values("repository"))
         | Q(repository__in=person.rows(PullRequest, "author").values("repository"))
+        | Q(repository__in=person.rows(StoredAnswer, "author").values("pull__repository"))
         | Q(repository__in=corrections.values("repository"))
     )
     if corrections.filter(repository=None).exists():
@@ -172,6 +176,10 @@ def _erase_prompts(person: Person, tally: Tally) -> None:
     calls = ModelCall.objects.exclude(prompt="", completion="").filter(written_in | named)
     tally.update(calls, prompt="", completion="")
     tally.delete(KeptReply.objects.filter(written_in))
+    # An answer may repeat what they wrote in its thread.
+    theirs = Q(pull__in=person.rows(StoredAnswer, "author").values("pull"))
+    for answer in StoredAnswer.objects.filter(theirs | Q(stored_response__iregex=person.mention)):
+        tally.change(answer, stored_response=answer.without_texts())
 
 
 def _answered_threads(person: Person) -> QuerySet[ReviewThread]:

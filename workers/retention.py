@@ -18,7 +18,7 @@ from agnus.limits.forge_pace import drop_finished_turns
 from agnus.models import Job, KeptReply, ModelCall, Repository
 from reviews.core.report import Status
 from reviews.mirrors import MirrorBudget, local_mirrors
-from reviews.models import Delivery, Review
+from reviews.models import Delivery, Review, StoredAnswer
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +45,7 @@ def purge(lease: Lease) -> str:
     counts = {
         "prompts": _blank(lease, calls, "prompt", "completion"),
         "diffs": _blank(lease, ended, "diff", "submission"),
+        "answers": _forget_answers(lease, _ago(policy.retention_days)),
         "jobs": sum(batch.delete()[0] for batch in _batches(lease, jobs)),
         "deliveries": sum(batch.delete()[0] for batch in _batches(lease, deliveries)),
     }
@@ -84,6 +85,17 @@ def _ago(days: int) -> datetime:
 def _blank(lease: Lease, rows: QuerySet[Any], *fields: str) -> int:
     blanks = dict.fromkeys(fields, "")
     return sum(batch.update(**blanks) for batch in _batches(lease, rows.exclude(**blanks)))
+
+
+def _forget_answers(lease: Lease, before: datetime) -> int:
+    old = StoredAnswer.objects.filter(created_at__lt=before)
+    count = 0
+    for batch in _batches(lease, old.exclude(said="", stored_response__text="")):
+        for answer in batch:
+            answer.said, answer.stored_response = "", answer.without_texts()
+            answer.save(update_fields=["said", "stored_response"])
+            count += 1
+    return count
 
 
 def _batches(lease: Lease, rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:

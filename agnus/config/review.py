@@ -1,7 +1,7 @@
 """How a repository's reviews are tuned. Nothing here can name an endpoint or a command."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
@@ -11,6 +11,7 @@ from agnus.config.sections import (
     ContextSettings,
     FeedbackSettings,
     LoopSettings,
+    PathInstructions,
     RuleSettings,
     Section,
 )
@@ -38,6 +39,14 @@ def _off(written: object) -> object:
 SecondLook = Annotated[Literal["blocking", "all", "off"], BeforeValidator(_off)]
 
 
+def _norwegian(written: object) -> object:
+    """Its code `no` may be rewritten in the same way."""
+    return "no" if written is False else written
+
+
+Language = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=40)]
+
+
 class RuffSettings(Section):
     extend_select: tuple[RuleCode, ...] = ()
     ignore: tuple[RuleCode, ...] = ()
@@ -47,6 +56,10 @@ class ReviewSettings(Section):
     precision_threshold: float = Field(default=0.7, ge=0, le=1)
     max_comments: int = Field(default=5, ge=0, le=100)
     ignore: tuple[PathPattern, ...] = Field(default=(), max_length=1000)
+    # Of what the model writes: a name or a code, such as German or pt-BR.
+    language: Annotated[Language | None, BeforeValidator(_norwegian)] = None
+    instructions: tuple[PathInstructions, ...] = Field(default=(), max_length=100)
+    answer_replies: bool = True  # to its findings; `/agnus ask` is answered either way
     ruff: RuffSettings = RuffSettings()
     rules: RuleSettings = RuleSettings()
     feedback: FeedbackSettings = FeedbackSettings()
@@ -72,6 +85,11 @@ class ReviewSettings(Section):
     def loops_with(self, login: str) -> bool:
         """Not every bot: one that only updates dependencies will never answer a finding."""
         return login.lower() in map(str.lower, self.agent_accounts)
+
+    def instructions_for(self, paths: Collection[str]) -> list[PathInstructions]:
+        return [
+            each for each in self.instructions if any(matches(each.paths, path) for path in paths)
+        ]
 
     def ignores(self, path: str) -> bool:
         return matches(self._operator_ignore, path) or matches(self.ignore, path)

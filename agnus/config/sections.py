@@ -70,6 +70,11 @@ class ContextSettings(Section):
     max_tokens: int = Field(default=8000, ge=0, le=200_000)
 
 
+class PathInstructions(Section):
+    paths: tuple[PathPattern, ...] = Field(min_length=1, max_length=100)
+    text: str = Field(min_length=1, max_length=2000)
+
+
 class FeedbackSettings(Section):
     confirm_links: bool | None = None  # None: on public repositories only
     dismissal_limit: int = Field(default=2, ge=1, le=1000)

@@ -12,6 +12,7 @@ from agnus.forges.values import (
     NewPull,
     Reaction,
     RemoteComment,
+    RemoteIssue,
     RemotePull,
     RemoteRepository,
     RemoteThread,
@@ -71,6 +72,15 @@ class Forge(Protocol):
     def pull_url(self, repository: str, number: int) -> str:
         """Its page. This makes no call."""
 
+    def issue(self, repository: str, number: int) -> RemoteIssue | None:
+        """None if the number is a pull request's, or the issue has moved to another repository."""
+
+    def issue_url(self, repository: str, number: int) -> str:
+        """Its page. This makes no call."""
+
+    def comment_url(self, repository: str, number: int, comment_id: int, in_thread: bool) -> str:
+        """Its place on the pull request's page. This makes no call."""
+
     def line_url(self, repository: str, sha: str, path: str, line: int) -> str:
         """The page of a file at that commit; line 0 is the whole file. This makes no call."""
 
@@ -95,6 +105,11 @@ class Forge(Protocol):
 
     def review_comments(self, repository: str, number: int) -> list[RemoteComment]:
         """Everyone's submitted inline comments, oldest first."""
+
+    def reply(
+        self, repository: str, number: int, first: RemoteComment, body: str, line: int
+    ) -> None:
+        """In the thread that `first` opens. `line` is where its code is now, or 0 if unknown."""
 
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         """Review threads of the pull requests updated last, in a bounded number of calls."""

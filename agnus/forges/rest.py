@@ -18,6 +18,7 @@ from agnus.forges.values import (
     ListedPull,
     NewPull,
     RemoteComment,
+    RemoteIssue,
     RemotePull,
     RemoteRepository,
     StatusState,
@@ -34,6 +35,7 @@ class RestForge(ABC):
     description_cap: int
     pull_page: str  # the word before the number, in a pull request's address
     file_page: str  # and before the commit, in a file's
+    thread_anchor: str  # and before the id of a comment in a thread
     latest_first: str  # the query that sorts pull requests by their last update
     commit_path: str  # of one commit without its diff, below the repository's path
     rights: Sequence[Right]
@@ -106,6 +108,28 @@ class RestForge(ABC):
 
     def pull_url(self, repository: str, number: int) -> str:
         return f"{self._base_url}/{repository}/{self.pull_page}/{number}"
+
+    def issue(self, repository: str, number: int) -> RemoteIssue | None:
+        path = f"{repository_path(repository)}/issues/{number}"
+        issue = self._api.call("GET", path).read(shapes.Issue)
+        # The call follows a transferred issue, perhaps into a repository that is more private.
+        has_moved = f"/{repository}/issues/".lower() not in issue.html_url.lower()
+        if issue.pull_request or has_moved:
+            return None
+        return RemoteIssue(title=issue.title, description=issue.body or "")
+
+    def issue_url(self, repository: str, number: int) -> str:
+        return f"{self._base_url}/{repository}/issues/{number}"
+
+    def comment_url(self, repository: str, number: int, comment_id: int, in_thread: bool) -> str:
+        anchor = self.thread_anchor if in_thread else "issuecomment-"
+        return f"{self.pull_url(repository, number)}#{anchor}{comment_id}"
+
+    def reply(
+        self, repository: str, number: int, first: RemoteComment, body: str, line: int
+    ) -> None:
+        path = f"{repository_path(repository)}/pulls/{number}/comments/{first.id}/replies"
+        self._api.call("POST", path, {"body": body})
 
     def line_url(self, repository: str, sha: str, path: str, line: int) -> str:
         page = f"{self._base_url}/{repository}/{self.file_page}/{sha}/{quote(path)}"

@@ -158,6 +158,13 @@ class ListedPull(Pull):
         return values.ListedPull(pull=pull, opened_at=self.created_at, updated_at=self.updated_at)
 
 
+class Issue(Shape):
+    title: Text
+    body: Text | None = None
+    html_url: str
+    pull_request: Shape | None = None
+
+
 class _Signature(Shape):
     date: Moment
 
@@ -181,6 +188,8 @@ class Comment(Authored):
     created_at: Moment | None = None
     in_reply_to_id: Id | None = None
     reactions: ReactionCounts | None = None
+    path: Text = ""
+    line: int | None = None
 
     def value(self, thread_id: int | None = None) -> values.RemoteComment:
         counts = self.reactions
@@ -192,6 +201,9 @@ class Comment(Authored):
             created_at=self.created_at,
             thread_id=thread_id,
             may_have_reactions=counts is None or counts.up + counts.down > 0,
+            may_be_reply=self.in_reply_to_id is not None,
+            path=self.path,
+            line=self.line or 0,
         )
 
 

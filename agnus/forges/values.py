@@ -63,6 +63,12 @@ class NewPull:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RemoteIssue:
+    title: str
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class RemoteComment:
     id: int
     author: str
@@ -72,6 +78,10 @@ class RemoteComment:
     # The first comment of the review thread that it is in; None outside a review thread.
     thread_id: int | None = None
     may_have_reactions: bool = True  # False where the forge's counts rule them out
+    may_be_reply: bool = field(default=False, compare=False)  # Gitea's webhooks do not say
+    # Of one in a review thread. The line is in the new file, or 0.
+    path: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

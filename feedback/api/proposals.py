@@ -33,6 +33,7 @@ class BacktestField(serializers.JSONField):
 class QuoteSerializer(serializers.Serializer[Any]):
     source = serializers.CharField()  # type: ignore[assignment]
     text = serializers.CharField()
+    url = serializers.CharField(required=False)
 
 
 class ProposalSerializer(serializers.ModelSerializer[Proposal]):

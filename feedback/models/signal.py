@@ -18,6 +18,7 @@ class Signal(models.Model):
         LINK = "link"
         REACTION = "reaction"
         COMMAND = "command"
+        THREAD = "thread"  # an objection that the reviewer gave in to
         API = "api"
         MERGE = "merge"  # accepted means fixed; rejected means ignored
 

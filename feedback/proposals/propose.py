@@ -1,5 +1,6 @@
 """Turning a draft into a proposal, or into more evidence for one that exists."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from rules.models import Rule
 
 SAME_STATEMENT = 0.7
 MAX_QUOTES = 50
+_FORBIDS = re.compile(r"\b(?:no|not|never|avoid|don.?t)\b", re.IGNORECASE)
 
 Status = Proposal.Status
 REOPENABLE = (*Proposal.UNSETTLED, Status.DISMISSED)
@@ -25,6 +27,7 @@ REOPENABLE = (*Proposal.UNSETTLED, Status.DISMISSED)
 class Quote:
     source: str  # a guide's path, or a reviewer's comment
     text: str
+    url: str = ""  # of that comment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +71,8 @@ def add_evidence(
     settled = proposal.status in (Status.APPROVED, Status.AWAITING_MERGE)
     had = proposal.rejections.count() + len(proposal.quotes)
     proposal.rejections.add(*evidence.rejections)
-    unknown = [vars(quote) for quote in evidence.quotes if vars(quote) not in proposal.quotes]
+    given = ({k: v for k, v in vars(each).items() if v or k != "url"} for each in evidence.quotes)
+    unknown = [quote for quote in given if quote not in proposal.quotes]
     proposal.quotes = [*proposal.quotes, *unknown][:MAX_QUOTES]
     pending = Correction.objects.filter(status=Correction.Status.PENDING)
     attached = pending.filter(pk__in=[each.pk for each in evidence.corrections]).update(
@@ -112,6 +116,15 @@ def keep_rule(ground: Ground, rule: Rule, why: str, rejections: Sequence[Judgeme
     record.rejections.add(*rejections)
 
 
+def are_alike(one: str, other: str) -> bool:
+    return _agree(one, other) and overlap(stems(one), stems(other)) >= SAME_STATEMENT
+
+
+def _agree(one: str, other: str) -> bool:
+    """One word turns a rule round, however alike the rest is."""
+    return bool(_FORBIDS.search(one)) == bool(_FORBIDS.search(other))
+
+
 def _says_the_same(proposal: Proposal, draft: Draft) -> bool:
     if draft.content is None or proposal.is_stale:
         return False
@@ -126,4 +139,5 @@ def _says_the_same(proposal: Proposal, draft: Draft) -> bool:
     if ours.pattern != old_pattern and ours.pattern == theirs.pattern:
         return True
     altered = (stems(each.statement) ^ old_words for each in (ours, theirs))
-    return ours == theirs or overlap(*altered) >= SAME_STATEMENT
+    is_alike = _agree(ours.statement, theirs.statement) and overlap(*altered) >= SAME_STATEMENT
+    return ours == theirs or is_alike

@@ -12,6 +12,7 @@ from feedback.memory.suppressions import defers, refresh_suppressions
 from feedback.memory.vectors import forget_vectors
 from feedback.models import Judgement, Outcome, Signal
 from feedback.models.signal import MAX_REASON, strongest_first
+from reviews.core.talk import OBJECTIONS
 from reviews.jobs.republish import set_dismissed_by
 from reviews.models import StoredFinding
 
@@ -33,6 +34,8 @@ def record_signal(
     finding = _locked(finding)
     if key and (known := finding.signals.filter(source=source, key=key).first()):
         return known
+    if value == Signal.Value.REJECTED and not reason:
+        reason = _reason_in_its_thread(finding, voter, source)
     signal = Signal.objects.create(
         finding=finding,
         signal=value,
@@ -62,6 +65,25 @@ def strike(signal: Signal) -> None:
     finding = _locked(signal.finding)
     signal.delete()
     _judge(finding, signal)
+
+
+@transaction.atomic
+def add_reason(finding: StoredFinding, voter: str, reason: str) -> None:
+    """For a person who rejected it first, and said why afterwards."""
+    finding = _locked(finding)
+    bare = finding.signals.filter(signal=Signal.Value.REJECTED, voter__iexact=voter, reason="")
+    for signal in bare:
+        signal.reason = reason[:MAX_REASON]
+        signal.save(update_fields=["reason"])
+        _judge(finding, signal)
+
+
+def _reason_in_its_thread(finding: StoredFinding, voter: str, source: Signal.Source) -> str:
+    """The voter's own. A finding that was merged as it stood takes that of whoever objected."""
+    objections = finding.answers.filter(may_teach=True, outcome__in=OBJECTIONS).exclude(said="")
+    if source != Signal.Source.MERGE:
+        objections = objections.filter(author__iexact=voter)
+    return objections.values_list("said", flat=True).last() or ""
 
 
 def _locked(finding: StoredFinding) -> StoredFinding:

@@ -8,7 +8,6 @@ from feedback.models import Signal
 from feedback.signals.record import record_signal
 from reviews.jobs.commands import Answer, Command
 from reviews.models import StoredFinding
-from reviews.publish.bodies import marker_in
 
 _ID = re.compile(r"[0-9a-f][0-9a-f-]{6,35}")
 _WHICH = (
@@ -35,7 +34,9 @@ def vote_by_reply(value: Signal.Value, command: Command, forge: Forge) -> Answer
     if named:
         meant = [row for row in findings if str(row.pk).startswith(word)]
     else:
-        meant = _in_thread(findings, command, forge)
+        # In the conversation, any open finding could be meant.
+        thread = command.thread(forge)
+        meant = list(thread.findings) if thread else _open(findings)
     if len(meant) != 1:
         return Answer(_WHICH, findings=meant or _open(findings))
     record_signal(
@@ -49,25 +50,6 @@ def vote_by_reply(value: Signal.Value, command: Command, forge: Forge) -> Answer
     )
     done = "accepted" if value == Signal.Value.ACCEPTED else "dismissed"
     return Answer(f"`{command.author}` {done} the finding `{meant[0].short_id}`.")
-
-
-def _in_thread(
-    findings: Sequence[StoredFinding], command: Command, forge: Forge
-) -> list[StoredFinding]:
-    """Those in the reply's thread. In the conversation, any open finding could be meant."""
-    if not (command.in_thread or forge.numbers_comments_together):
-        return _open(findings)  # a comment in a thread may have the same id
-    connection = command.repository.connection
-    comments = forge.review_comments(command.repository.name, command.number)
-    thread = next((each.thread_id for each in comments if each.id == command.comment_id), None)
-    if thread is None or connection is None:
-        return _open(findings)
-    markers = {
-        marker_in(comment.body)
-        for comment in comments
-        if comment.thread_id == thread and connection.is_our_account(comment.author)
-    }
-    return [row for row in findings if str(row.pk) in markers]
 
 
 def _open(findings: Sequence[StoredFinding]) -> list[StoredFinding]:

@@ -12,6 +12,7 @@ from reviews.core.enclosing import DECLARATION
 from reviews.core.finding import Finding
 from reviews.core.identity import Earlier
 from reviews.core.listing import Listings
+from reviews.core.walkthrough import Walkthrough
 
 BLOCKER_CONTEXT_LINES = 12
 MAX_DELETED_LINES = 1000  # of all deleted files, whose lines can no longer be wrong
@@ -112,6 +113,7 @@ class Reply:
     summary: str
     findings: tuple[Finding, ...]
     fixed: tuple[str, ...] = ()  # labels of earlier blockers, such as "B1"
+    walkthrough: Walkthrough = field(default_factory=Walkthrough)
 
 
 @dataclass(kw_only=True)
@@ -120,6 +122,7 @@ class Opinion:
 
     findings: list[Finding] = field(default_factory=list)
     overview: str = ""
+    walkthrough: Walkthrough = field(default_factory=Walkthrough)
     rechecked: set[UUID] = field(default_factory=set)  # open blockers that it looked at
     fixed: set[UUID] = field(default_factory=set)  # those that it calls fixed
     read: set[str] = field(default_factory=set)  # paths of which it answered on some part
@@ -135,6 +138,13 @@ class Opinion:
     def add(self, batch: Batch, answer: Answer[Reply]) -> None:
         self.findings += answer.value.findings
         self.read.update(piece.path for piece in batch if not piece.blocker)
+        told, so_far = answer.value.walkthrough, self.walkthrough
+        # Each part tells of its own files, and the first speaks for the whole change.
+        self.walkthrough = Walkthrough(
+            areas=so_far.areas + told.areas,
+            spots=so_far.spots + told.spots,
+            unmet=so_far.unmet if self.model else told.unmet,
+        )
         self.model, self.endpoint = self.model or answer.model, self.endpoint or answer.endpoint
         self.lacked_tools |= answer.lacked_tools
         self.overview = self.overview or answer.value.summary

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from agnus.vocabulary import Category, Severity
 from reviews.core.finding import Source
 from reviews.core.result import Receipt, Result, Verdict, named
+from reviews.core.walkthrough import Walkthrough
 
 _SARIF_LEVELS = {Severity.WARNING: "warning", Severity.INFO: "note"}
 # A model or a file name could otherwise send escape codes to the terminal.
@@ -76,6 +77,7 @@ class ReviewReport(ReviewOutline):
     findings: list[ReportedFinding] = []
     suppressed: list[SuppressedFinding] = []
     resolved: list[ReportedFinding] = []
+    walkthrough: Walkthrough = Walkthrough()
     receipt: Receipt | None = None
 
 
@@ -86,6 +88,7 @@ def report_of(outline: ReviewOutline, result: Result | None) -> ReviewReport:
             "findings": map(asdict, result.findings),
             "suppressed": [asdict(each.finding) | vars(each) for each in result.suppressed],
             "resolved": map(asdict, result.resolved),
+            "walkthrough": result.walkthrough,
             "receipt": result.receipt,
         }
     return ReviewReport(**dict(outline), **details)
@@ -106,6 +109,7 @@ def _text_lines(report: ReviewReport) -> Iterator[str]:
         yield from (f"    | {line}" for line in (finding.replacement or "").splitlines())
         yield ""
     yield f"{report.verdict or report.status}: {report.summary}".strip()
+    yield from (f"Not met: {each}" for each in report.walkthrough.unmet)
     if receipt := report.receipt:
         held_back = Counter(each.reason.replace("_", " ") for each in report.suppressed)
         yield from [f"Compared with {receipt.base}."] if receipt.base else []

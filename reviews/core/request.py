@@ -1,6 +1,6 @@
 """What the pipeline is given: the change, the code around it, and the team's experience."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
@@ -13,6 +13,7 @@ from agnus.vocabulary import Category, DataTag
 from reviews.core.coverage import Coverage
 from reviews.core.finding import Finding, Reason, Suppressed
 from reviews.core.result import Result
+from reviews.core.walkthrough import Walkthrough
 from rules.values import Standard
 
 
@@ -25,6 +26,7 @@ class SnippetKind(StrEnum):
     DESIGN_DOC = "design_doc"
     GUIDE = "guide"
     OWN_COMMIT = "own_commit"
+    ISSUE = "issue"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +130,8 @@ class History:
     resolved: tuple[Finding, ...] = ()
     held_back: tuple[Finding, ...] = ()  # over the comment limit when they were found
     overview: str = ""
+    walkthrough: Walkthrough = field(default_factory=Walkthrough)
+    tags: frozenset[DataTag] = frozenset()  # of the review that wrote those two
 
     def after(self, result: Result) -> "History":
         """What the next review starts from."""
@@ -139,6 +143,8 @@ class History:
             resolved=tuple(finding for finding in resolved if finding.id not in still_open),
             held_back=tuple(s.finding for s in result.suppressed if s.reason is Reason.OVER_LIMIT),
             overview=result.overview,
+            walkthrough=result.walkthrough,
+            tags=frozenset(result.receipt.data_tags),
         )
 
 
@@ -151,6 +157,7 @@ class Request:
     repository: str | None = None  # `owner/name`, for policies
     graph: CodeGraph | None = None
     module_history: ModuleHistory | None = None
+    linked_issues: Callable[[], Sequence[Snippet]] = tuple  # it calls the forge
     max_model_calls: int = 20
     history: History = field(default_factory=History)
     standards: Sequence[Standard] = ()

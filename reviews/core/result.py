@@ -10,6 +10,7 @@ from agnus.gateway import Attempt
 from agnus.vocabulary import Category, DataTag, Tier, counted, some_of
 from reviews.core.coverage import Coverage
 from reviews.core.finding import Finding, Suppressed
+from reviews.core.walkthrough import Walkthrough
 
 
 class Verdict(StrEnum):
@@ -106,6 +107,21 @@ class SecondOpinion:
 
 
 @dataclass(frozen=True, kw_only=True)
+class AnswerNote:
+    """A comment that went to the model, and what that took."""
+
+    author: str
+    finding: UUID | None
+    outcome: str
+    model: str | None
+    lookups: tuple[Lookup, ...]
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Receipt:
     base: str | None = None  # what `agnus review` compared with
     files_covered: tuple[str, ...] = ()
@@ -141,6 +157,7 @@ class Receipt:
     calibrations: tuple[str, ...] = ()  # the versions that scored findings
     gaps: tuple[str, ...] = ()  # why the review is incomplete
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
+    answers: tuple[AnswerNote, ...] = ()  # to comments on this head; not in the sums above
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +166,7 @@ class Result:
     suppressed: tuple[Suppressed, ...]
     resolved: tuple[Finding, ...]  # open before this review, and fixed now
     overview: str  # the model's own words on the change
+    walkthrough: Walkthrough = field(default_factory=Walkthrough)
     receipt: Receipt
     coverage: Coverage
     retry_after: float | None = None  # seconds, if the model is away or busy for now
@@ -156,6 +174,7 @@ class Result:
     silenced: tuple[UUID, ...] = ()  # of `findings`: hidden from a check by a comment, not fixed
     digest: str = ""  # names the reviewed diff by its content
     created: tuple[str, ...] = ()  # the files that the change adds, unless they are empty
+    deleted: tuple[str, ...] = ()
 
     @property
     def verdict(self) -> Verdict:

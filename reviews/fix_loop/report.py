@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from pydantic import BaseModel
 
 from agnus.text_templates import text_templates
 from agnus.vocabulary import Severity
+from reviews.core.finding import Finding
 from reviews.core.loop_state import LoopState, Outcome, Round, Standing, Tracked
 from reviews.core.report import ReportedFinding
 from reviews.core.result import Verdict
+
+MAX_COPIED_CODE = 1000
 
 _TEMPLATES = text_templates("reviews.fix_loop", "templates")
 
@@ -88,7 +91,7 @@ class Instruction:
 
 def instructions_for(state: LoopState) -> list[Instruction]:
     """Blockers first, then advice."""
-    return [_instruction(each) for each in (*state.blockers, *state.advice)]
+    return [_instruction(each.finding, each.standing) for each in (*state.blockers, *state.advice)]
 
 
 def as_text(instructions: Sequence[Instruction]) -> str:
@@ -99,14 +102,20 @@ def as_text(instructions: Sequence[Instruction]) -> str:
     )
 
 
+def to_copy(findings: Sequence[Finding]) -> str:
+    """For a person to hand to an agent. They chose it, so even advice is to be fixed."""
+    shortened = (replace(each, code=each.code[:MAX_COPIED_CODE]) for each in findings)
+    listed = (_instruction(each, Standing.NEW) for each in shortened)
+    return as_text([replace(each, blocking=True) for each in listed])
+
+
 def _quoted(text: str) -> str:
     """A JSON string on one line, with nothing in it that the eye would miss."""
     literal = json.dumps(text, ensure_ascii=False)
     return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in literal)
 
 
-def _instruction(tracked: Tracked) -> Instruction:
-    finding = tracked.finding
+def _instruction(finding: Finding, standing: Standing) -> Instruction:
     return Instruction(
         fingerprint=finding.fingerprint,
         file=finding.file,
@@ -114,7 +123,7 @@ def _instruction(tracked: Tracked) -> Instruction:
         end_line=finding.end_line,
         severity=finding.severity,
         blocking=finding.blocks,
-        standing=tracked.standing,
+        standing=standing,
         problem=finding.description,
         related=finding.related_place or None,
         rule=finding.rule_id,

@@ -1,6 +1,7 @@
 """Gathering what the pipeline needs for a stored review, running it, and keeping its result."""
 
 import random
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +9,7 @@ from agnus.config import OperatorConfig, ReviewSettings, load_operator_config, r
 from agnus.diffs import Change, TextTree, Tree, change_from_diff, format_diff, parse_diff
 from agnus.diffs.text import decode, storable
 from agnus.errors import BadInput, RateLimited
+from agnus.forges.protocol import Forge
 from agnus.forges.values import RemotePull
 from agnus.gateway import Gateway
 from agnus.git.trees import GitTree
@@ -18,8 +20,9 @@ from agnus.vocabulary import DataTag
 from reviews.context.graph.stored import stored_graph
 from reviews.context.history.snippets import RepositoryHistory
 from reviews.context.history.stored_threads import threads_in_scope
+from reviews.context.issues import linked_issues
 from reviews.context.standards import own_rules
-from reviews.core.request import CodeGraph, History, ModuleHistory, Request
+from reviews.core.request import CodeGraph, History, ModuleHistory, Request, Snippet
 from reviews.core.result import Result, Verdict
 from reviews.fix_loop.rounds import earlier_rounds, follows_a_fix, is_for_agent
 from reviews.jobs.record import history_of
@@ -74,7 +77,12 @@ class NoProgress(Exception):
 
 
 def examine_pull(
-    lease: Lease, learning: Learning, review: Review, remote: RemotePull, base_tip: str
+    lease: Lease,
+    learning: Learning,
+    review: Review,
+    forge: Forge,
+    remote: RemotePull,
+    base_tip: str,
 ) -> None:
     mirror = mirror_of(review.repository)
     # A merged pull request is part of its base branch, and would show no change against the tip.
@@ -84,7 +92,8 @@ def examine_pull(
         assert isinstance(change.before, GitTree)
         base_branch = change.before.at(base_tip)
         described = replace(change, title=remote.title, description=remote.description)
-        _examine(lease, learning, review, described, base_branch, base_tip)
+        issues = partial(linked_issues, forge, review.repository.name, remote)
+        _examine(lease, learning, review, described, base_branch, base_tip, issues)
 
 
 def examine_submission(lease: Lease, learning: Learning, review: Review) -> None:
@@ -108,6 +117,7 @@ def _examine(
     change: Change,
     base: Tree,
     base_tip: str = "",  # the commit of `base`, for a pull request
+    issues: Callable[[], Sequence[Snippet]] = tuple,
 ) -> None:
     config = load_operator_config()
     settings, ban = _defaults(config, review.repository), ""
@@ -144,6 +154,7 @@ def _examine(
         repository=review.repository.name,
         graph=graph_of(review, change, base_tip),
         module_history=module_history_of(review, base, config, settings),
+        linked_issues=issues,
         max_model_calls=config.max_model_calls,
         standards=[*_curated(review, own.vault, base_tip, settings_hold=not ban), *own.built_in],
         rule_problems=own.problems,

@@ -29,6 +29,8 @@ def history_of(pull: PullRequest) -> History:
         resolved=in_state(State.RESOLVED),
         held_back=in_state(State.SUPPRESSED),
         overview=latest.overview,
+        walkthrough=latest.walkthrough,
+        tags=frozenset(latest.receipt.data_tags),
     )
 
 

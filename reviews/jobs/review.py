@@ -119,13 +119,18 @@ def _review_pull(lease: Lease, learning: Learning, review: Review, pull: PullReq
     if not review.repository.connection:
         raise BadInput(f"{review.repository} is no longer connected to a forge.")
     pull.repository = review.repository
+    if pull.paused_by and not (review.dry_run or review.stored_result):
+        if review.finishes:
+            raise NoProgress
+        review.update(status_pending=bool(review.head_sha))  # so that its head gets a status
+        raise Superseded("Reviews of this pull request were paused.")
     with forge_of(review.repository.connection) as forge:
         if not review.stored_result:
             with fetching(review, pull.number, forge) as base_tip:
                 remote = _current(lease, review, pull, forge)
                 _refuse_repeat(review, pull)
                 with _shown_as_pending(review, forge):
-                    examine_pull(lease, learning, review, remote, base_tip())
+                    examine_pull(lease, learning, review, forge, remote, base_tip())
         if review.dry_run:
             return _recorded(review)
 

@@ -1,3 +1,4 @@
+from reviews.models.answer import StoredAnswer
 from reviews.models.catch_up import CatchUp
 from reviews.models.delivery import Delivery
 from reviews.models.finding import StoredFinding
@@ -21,6 +22,7 @@ __all__ = [
     "PullRequest",
     "Review",
     "ReviewThread",
+    "StoredAnswer",
     "StoredFinding",
     "StudiedText",
     "SymbolVector",

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 from django.db import models
 
+from agnus.config import ReviewSettings, load_operator_config
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Repository
 from reviews.core.report import Status
@@ -26,6 +27,8 @@ class PullRequest(models.Model):
     # The mode that the forge was last brought in line with, and the last commit given a status.
     mode = models.CharField(max_length=16, blank=True, default="", db_default="")
     status_sha = models.CharField(max_length=64, blank=True, default="", db_default="")
+    paused_by = models.CharField(max_length=255, blank=True, default="", db_default="")
+    pause_changed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [
@@ -39,6 +42,12 @@ class PullRequest(models.Model):
     def live_reviews(self) -> "models.QuerySet[Review]":
         """Those that speak for it, the newest first."""
         return self.reviews.filter(dry_run=False).exclude(status=Status.SUPERSEDED)
+
+    @property
+    def settings(self) -> ReviewSettings:
+        """Those that last held for it."""
+        latest = self.latest_review
+        return latest.review_settings if latest else load_operator_config().defaults
 
     @property
     def page_url(self) -> str:

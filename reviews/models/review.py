@@ -1,3 +1,4 @@
+from dataclasses import replace
 from uuid import uuid4
 
 from django.conf import settings
@@ -135,4 +136,13 @@ class Review(models.Model):
         )
 
     def report(self) -> ReviewReport:
-        return report_of(self.outline(), self.result if self.recorded else None)
+        return report_of(self.outline(), self.shown_result())
+
+    def shown_result(self) -> Result | None:
+        """With the answers that were given on its head since."""
+        if not (self.recorded and (result := self.result)):
+            return None
+        if not self.pull or self.dry_run:
+            return result
+        notes = tuple(each.note for each in self.pull.answers.filter(head_sha=self.head_sha))
+        return replace(result, receipt=replace(result.receipt, answers=notes))

@@ -1,5 +1,6 @@
 """The pipeline: from a change to findings and a verdict."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 
@@ -9,8 +10,9 @@ from agnus.threads import ContextPool
 from reviews.analysers.process import stopping_tools
 from reviews.core.batches import Opinion
 from reviews.core.listing import Listings
-from reviews.core.request import Request
+from reviews.core.request import History, Request
 from reviews.core.result import Result
+from reviews.core.walkthrough import Walkthrough
 from reviews.pipeline.analyse.checks import masked, start_checks
 from reviews.pipeline.analyse.rulebook import NO_ROOM, Rulebook
 from reviews.pipeline.analyse.selection import select_files
@@ -22,10 +24,11 @@ from reviews.pipeline.arbitrate.quotes import Quotes
 from reviews.pipeline.arbitrate.second_look import SecondLook
 from reviews.pipeline.ask.calls import ask_model
 from reviews.pipeline.ask.tools import Tools
-from reviews.pipeline.classify.agenda import plan_agenda
+from reviews.pipeline.classify.agenda import Agenda, plan_agenda
 from reviews.pipeline.classify.route import route_change
 from reviews.pipeline.ground.briefing import brief
 from reviews.pipeline.ground.excerpts import Excerpts
+from reviews.pipeline.ground.prompt import Briefing
 from reviews.pipeline.ground.readable import ReadableCode
 from reviews.pipeline.ground.recall import Recall
 from reviews.pipeline.ledger import account
@@ -88,16 +91,38 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     # A look without all blocking rules must not spare the next review its own.
     had_all_rules = not request.lost_rules and NO_ROOM not in rulebook.unchecked.values()
     has_seen_it = request.gateway.configured and had_all_rules
+    overview, walkthrough = _summary(request.history, agenda, briefing, opinion, checks.scan.mask)
     result = Result(
         findings=tuple(arbitration.open),
         suppressed=tuple(arbitration.suppressed),
         resolved=tuple(arbitration.resolved),
-        overview=checks.scan.mask(opinion.overview) or request.history.overview,
+        overview=overview,
+        walkthrough=walkthrough,
         receipt=receipt,
         coverage=agenda.coverage_after(opinion) if has_seen_it else agenda.seen,
         retry_after=opinion.retry_after or second_look.retry_after,
         may_finish_later=bool(opinion.missed or ledger.failures) and not opinion.lasting,
         digest=agenda.digest,
         created=tuple(f.path for f in change.diff.files if f.hunks and not f.old_path),
+        deleted=tuple(file.path for file in change.diff.files if file.deleted),
     )
     return with_silenced(result, request, listings), change.diff
+
+
+def _summary(
+    history: History,
+    agenda: Agenda,
+    briefing: Briefing | None,
+    opinion: Opinion,
+    mask: Callable[[str], str],
+) -> tuple[str, Walkthrough]:
+    """Of the whole change. A model that saw one push, and not its last summary, cannot give it."""
+    paths, earlier = {file.path for file in agenda.files}, history.walkthrough
+    saw_a_part = briefing and briefing.incremental and history.overview and not briefing.so_far
+    if saw_a_part or not (briefing and opinion.overview):
+        carried = Walkthrough(unmet=earlier.unmet).beside(earlier, paths)
+        return history.overview, carried.checked(paths, mask)
+    told = opinion.walkthrough.checked(paths, mask)
+    if briefing.incremental:
+        told = told.beside(earlier, agenda.unchanged).checked(paths, mask)
+    return mask(opinion.overview), told

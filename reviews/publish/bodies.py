@@ -7,6 +7,7 @@ from agnus.models import Mode
 from agnus.text_templates import text_templates
 from reviews.core.finding import by_importance
 from reviews.core.result import Result, named
+from reviews.fix_loop.report import to_copy
 from reviews.learning import FeedbackLinks
 from reviews.models import Loop, Review, StoredFinding
 from reviews.publish import markdown
@@ -15,6 +16,7 @@ SUMMARY = "summary"
 # GitHub refuses a body of over 65,536 characters.
 MAX_BODY = 60_000
 LIST_LENGTHS = (50, 20, 5, 0)
+FILES_FOR_A_WALKTHROUGH = 4
 
 LineUrl = Callable[[str, int], str]  # of a path and a line, at the reviewed head
 
@@ -25,6 +27,8 @@ _TEMPLATES.filters.update(
     one_line=markdown.one_line,
     code_span=markdown.code_span,
     fenced=markdown.fenced,
+    language=markdown.language,
+    to_copy=to_copy,
 )
 
 
@@ -53,8 +57,8 @@ def review_body(review: Review, count: int) -> str:
     return _render("review.md", f"review-{review.pk}", review=review, count=count)
 
 
-def answer_body(subject: str, answer: object) -> str:
-    return _render("answer.md", f"answer-{subject}", answer=answer)
+def answer_body(subject: str, answer: object, line_url: LineUrl) -> str:
+    return _render("answer.md", f"answer-{subject}", answer=answer, line_url=line_url)
 
 
 def handover_body(loop: Loop, refused_label: str, refused_reviewers: Sequence[str]) -> str:
@@ -74,7 +78,10 @@ def summary_body(
     line_url: LineUrl,
 ) -> str:
     posted = {row.pk for row in rows if row.comment == row.Comment.POSTED}
-    resolved = [row.finding for row in rows if row.state == row.State.RESOLVED]
+    fixed = {finding.id for finding in result.resolved}
+    resolved = [r.finding for r in rows if r.state == r.State.RESOLVED and r.pk not in fixed]
+    areas = result.walkthrough.areas
+    is_large = len(areas) > 1 and len(result.receipt.files_covered) >= FILES_FOR_A_WALKTHROUGH
     standing = [finding for finding in result.findings if not finding.dismissed_by]
     pull, settings = review.pull, review.review_settings
     loop = pull.loops.first() if pull and settings.loops_with(pull.author) else None
@@ -84,6 +91,7 @@ def summary_body(
             SUMMARY,
             review=review,
             result=result,
+            areas=areas if is_large else (),
             commented=[finding for finding in standing if finding.id in posted],
             uncommented=[finding for finding in standing if finding.id not in posted],
             resolved=sorted(resolved, key=by_importance),

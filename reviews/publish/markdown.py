@@ -54,6 +54,12 @@ def fenced(code: str, info: str = "") -> str:
     return f"{fence}{label}\n{code}{ending}{fence}"
 
 
+def language(info: str) -> str:
+    """To name after a fence: it only colours the code."""
+    name = info.strip().lower()
+    return name if _LANGUAGES.fullmatch(name) else ""
+
+
 def _lines(text: str) -> list[str]:
     return [_INVISIBLE.sub("", line) for line in text.splitlines()]
 
@@ -75,8 +81,7 @@ def _code_block(fence: str, info: str, lines: Iterator[str]) -> str:
     code = dedent("\n".join(takewhile(is_inside, lines)))
     # Bots read commands from the raw comment, code blocks included.
     code = re.sub(r"(?m)^([^\S\n]*)(?=/\w)", rf"\1{_GAP}", _without_markers(code))
-    language = info.strip().lower()
-    return fenced(code, language if _LANGUAGES.fullmatch(language) else "")
+    return fenced(code, language(info))
 
 
 def _line(line: str) -> str:

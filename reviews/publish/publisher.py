@@ -85,20 +85,6 @@ class Publisher:
     def _repository(self) -> str:
         return self.review.repository.name
 
-    @contextmanager
-    def _creating(self) -> Iterator[None]:
-        """A forge may finish a write after its gateway, or we, gave up on it.
-
-        A quick retry would not find it yet. So it gets the time that a dead worker's write gets.
-        """
-        self.lease.confirm()
-        try:
-            yield
-        except TryLater as error:
-            if error.retry_after is None and self.lease.job.failures < QUICK_RETRIES:
-                error.retry_after = settings.JOB_LEASE_SECONDS
-            raise
-
     def _ours(self, comments: Iterable[RemoteComment]) -> dict[str | None, RemoteComment]:
         """Comments by marker. Anyone can copy a marker, so only our own account's count."""
         connection = self.review.repository.connection
@@ -155,7 +141,7 @@ class Publisher:
         body = bodies.review_body(self.review, len(due))
         _mark(due, Comment.ATTEMPTED)
         try:
-            with self._creating():
+            with creating(self.lease):
                 self.forge.post_review(
                     self._repository, self.pull.number, self.review.head_sha, body, comments
                 )
@@ -200,13 +186,28 @@ class Publisher:
             with suppress(NotOnForge):
                 return self.forge.edit_comment(self._repository, pull.summary_comment_id, body)
         self._remember_summary(None)
-        with self._creating():
+        with creating(self.lease):
             comment_id = self.forge.post_comment(self._repository, pull.number, body)
         return self._remember_summary(comment_id)
 
     def _remember_summary(self, comment_id: int | None) -> None:
         self.pull.summary_attempted, self.pull.summary_comment_id = True, comment_id
         self.pull.save(update_fields=["summary_attempted", "summary_comment_id"])
+
+
+@contextmanager
+def creating(lease: Lease) -> Iterator[None]:
+    """A forge may finish a write after its gateway, or we, gave up on it.
+
+    A quick retry would not find it yet. So it gets the time that a dead worker's write gets.
+    """
+    lease.confirm()
+    try:
+        yield
+    except TryLater as error:
+        if error.retry_after is None and lease.job.failures < QUICK_RETRIES:
+            error.retry_after = settings.JOB_LEASE_SECONDS
+        raise
 
 
 def _place_tag(row: StoredFinding) -> str:

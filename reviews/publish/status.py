@@ -93,6 +93,8 @@ def show(
     # Read anew: the mode may have changed while the review ran.
     now = PullRequest.objects.select_related("repository__organisation").get(pk=pull.pk)
     mode = now.repository.effective_mode
+    if who := _paused_by(now, sha):
+        state, text = StatusState.PENDING, f"Paused by {who}. Comment /agnus resume"
     if not now.repository.posts and now.status_sha != sha:
         return None
     if not now.repository.posts:
@@ -107,6 +109,14 @@ def show(
         PullRequest.objects.filter(pk=pull.pk).update(status_sha=sha)
     forge.set_status(now.repository.name, sha, state, text, url)
     return state
+
+
+def _paused_by(pull: PullRequest, sha: str) -> str | None:
+    """A status belongs to the commit, so another pull request's pause holds it too."""
+    sharers = PullRequest.objects.filter(repository=pull.repository_id, open=True, status_sha=sha)
+    return (
+        pull.paused_by or sharers.exclude(paused_by="").values_list("paused_by", flat=True).first()
+    )
 
 
 def _override(pull: PullRequest, sha: str) -> Override | None:

@@ -1,6 +1,3 @@
-import re
-
-import httpx2
 import pytest
 
 from tests.support.pull import FIXED, PROJECT, Pull, app, finding
@@ -52,19 +49,6 @@ def poll_reactions(installation):
     run(installation, "poll-reactions")
 
 
-def reply_in_thread(pull, user, body):
-    """Through Gitea's own form, since its API has no call for it."""
-    ours, url = pull.inline[0], pull.repository.url
-    with httpx2.Client(trust_env=False, follow_redirects=True) as web:
-        login = {"user_name": user.name, "password": user.password}
-        web.post(f"{pull.repository.forge.url}/user/login", data=login)
-        token = re.search(r"csrfToken: '(.*?)'", web.get(url).text)
-        form = {"_csrf": token[1] if token else "", "origin": "timeline", "side": "proposed"}
-        form |= {"path": ours["path"], "line": ours["position"], "content": body}
-        form |= {"reply": ours["pull_request_review_id"], "single_review": "true"}
-        web.post(f"{url}/pulls/{pull.number}/files/reviews/comments", data=form).raise_for_status()
-
-
 def test_a_click_on_thumbs_up_shapes_the_next_review(installation, gitea, repository, page):
     pull = reviewed(installation, repository, finding())
     page.goto(f"{gitea.url}/user/login?redirect_to=/{repository.name}/pulls/{pull.number}")
@@ -87,7 +71,7 @@ def test_a_click_on_thumbs_up_shapes_the_next_review(installation, gitea, reposi
 def test_a_remark_dismissed_twice_is_suppressed_when_reworded(installation, gitea, repository):
     nag = finding(description=NAG, category="style")
     first, second = (reviewed(installation, repository, nag, line_2=n) for n in (86400, 3600))
-    reply_in_thread(first, gitea.author, "/agnus dismiss not important")
+    first.reply(gitea.author, "/agnus dismiss not important")
     wait_until(lambda: first.state() == "success", "the block to be lifted")
     assert "(by `author`)" in first.summary
 

@@ -9,6 +9,7 @@ number = repository.open_pull(gitea.author, "change")
 """
 
 import os
+import re
 import secrets
 import subprocess
 import tempfile
@@ -40,6 +41,7 @@ class Forge:
         self.scratch = scratch
         self._server = server
         self._http = httpx2.Client(base_url=f"{self.url}/api/v1", timeout=60, trust_env=False)
+        self._browsers = {}
         self.bot = server.account("agnus", admin=True)
 
     @cached_property
@@ -67,6 +69,15 @@ class Forge:
         reply = self.request(method, path, user=user, **options)
         assert reply.is_success, f"{method} {path}: {reply.status_code} {reply.text}"
         return reply.json() if reply.content else None
+
+    def browser_of(self, user):
+        """A client that is signed in to the pages, and the token for their forms."""
+        if user.name not in self._browsers:
+            web = httpx2.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+            web.post("/user/login", data={"user_name": user.name, "password": user.password})
+            token = re.search(r"csrfToken: '([^']*)'", web.get("/").text)[1]
+            self._browsers[user.name] = web, token
+        return self._browsers[user.name]
 
     def create_organisation(self):
         """Returns its name. `maintainer` owns it."""
@@ -142,6 +153,22 @@ class Repository:
 
     def comment(self, user, number, body):
         return self.api("POST", f"/issues/{number}/comments", user=user, json={"body": body})
+
+    def reply(self, user, number, comment_id, body):
+        """In the thread of an inline comment. The API has no call for it, so this uses the page."""
+        above = next(each for each in self.inline_comments(number) if each["id"] == comment_id)
+        web, token = self.forge.browser_of(user)
+        form = {"_csrf": token, "origin": "timeline", "side": "proposed", "content": body}
+        form |= {"path": above["path"], "line": above["position"], "single_review": "true"}
+        form |= {"reply": above["pull_request_review_id"]}
+        form |= {"latest_commit_id": self.pull(number)["head"]["sha"]}
+        web.post(
+            f"/{self.name}/pulls/{number}/files/reviews/comments", data=form
+        ).raise_for_status()
+
+    def open_issue(self, user, title, body=""):
+        """Returns its number."""
+        return self.api("POST", "/issues", user=user, json={"title": title, "body": body})["number"]
 
     def comments(self, number):
         return self.api("GET", f"/issues/{number}/comments")

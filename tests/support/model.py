@@ -45,8 +45,8 @@ def error(status, message="Something went wrong.", *, code=None, param=None, ret
     return Raw(status, {"error": {"message": message, "code": code, "param": param}}, headers)
 
 
-def review(findings=(), summary="The change was reviewed.", fixed=()):
-    return {"summary": summary, "findings": list(findings), "fixed": list(fixed)}
+def review(findings=(), summary="The change was reviewed.", fixed=(), **more):
+    return {"summary": summary, "findings": list(findings), "fixed": list(fixed), **more}
 
 
 def calling(*calls, **extra):
@@ -75,6 +75,11 @@ def ruling(verdict, reason="The code shows it.", **more):
         }
 
     return answer
+
+
+def saying(outcome, answer="The code shows it.", **more):
+    """What the model makes of a comment."""
+    return {"outcome": outcome, "answer": answer, **more}
 
 
 def may_call(request):

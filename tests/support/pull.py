@@ -56,6 +56,15 @@ class Pull:
     def comment(self, user, body):
         return self.repository.comment(user, self.number, body)
 
+    def reply(self, user, body, to=0):
+        """In the thread of its inline comment at that index."""
+        return self.repository.reply(user, self.number, self.inline[to]["id"], body)
+
+    @property
+    def replies(self):
+        """The text of each of our answers in a thread."""
+        return [each["body"] for each in self.inline if "agnus:answer-" in each["body"][:30]]
+
     @property
     def inline(self):
         return self.repository.inline_comments(self.number)

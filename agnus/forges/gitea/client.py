@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
@@ -9,9 +10,9 @@ from itertools import islice
 from agnus.forges import shapes
 from agnus.forges.api import repository_path, segment
 from agnus.forges.gitea.api import GiteaApi, infer_write_access
-from agnus.forges.gitea.threads import ReviewComment, threaded
+from agnus.forges.gitea.threads import ReviewComment, as_reply_to, threaded
 from agnus.forges.protocol import NotOnForge, Pace
-from agnus.forges.replies import Forbidden
+from agnus.forges.replies import Forbidden, NotAllowed
 from agnus.forges.rest import LABEL_COLOUR, RestForge
 from agnus.forges.rights import NO_COMMIT, Right
 from agnus.forges.values import (
@@ -59,6 +60,7 @@ class Client(RestForge):
     description_cap = 255
     pull_page = "pulls"
     file_page = "src/commit"
+    thread_anchor = "issuecomment-"
     latest_first = "sort=recentupdate"
     commit_path = "/git/commits/{}?stat=false&files=false&verification=false"
     rights = (
@@ -134,6 +136,19 @@ class Client(RestForge):
         }
         self._api.call("POST", _reviews_path(repository, number), review)
 
+    def reply(
+        self, repository: str, number: int, first: RemoteComment, body: str, line: int
+    ) -> None:
+        try:
+            super().reply(repository, number, first, body, line)
+        except (NotOnForge, NotAllowed):
+            # Before 1.27 there is no call for it. A new comment on the same line is shown with it.
+            if not (line := line or first.line):
+                raise
+            comment = InlineComment(path=first.path, line=line, body=as_reply_to(first.id, body))
+            self.discard_pending_review(repository, number)  # an earlier try's would go with it
+            self.post_review(repository, number, "", "", [comment])
+
     def discard_pending_review(self, repository: str, number: int) -> None:
         path = _reviews_path(repository, number)
         for review in self._api.every(_Review, path):
@@ -151,7 +166,7 @@ class Client(RestForge):
         found = self._recent_in_conversations(repository, since)
         for number in threads_of:
             for review in self._comments_by_review(repository, number):
-                found += [(number, comment.value()) for comment in review]
+                found += [(number, replace(each.value(), may_be_reply=True)) for each in review]
         return found
 
     def recent_threads(self, repository: str) -> list[RemoteThread]:

@@ -1,6 +1,7 @@
 """Reads the deliveries of Gitea and Forgejo."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -53,7 +54,8 @@ def _issue_comment(content: bytes) -> Event | None:
     """A reply in a review thread comes this way too, with nothing to say which thread it is in."""
     if read(Action, content).action != "created":
         return None
-    return read(IssueCommentEvent, content).commented()
+    event = read(IssueCommentEvent, content).commented()
+    return event and replace(event, comment=replace(event.comment, may_be_reply=True))
 
 
 class Reader:

@@ -35,6 +35,7 @@ class Client(RestForge):
     description_cap = 140
     pull_page = "pull"
     file_page = "blob"
+    thread_anchor = "discussion_r"
     latest_first = "sort=updated&direction=desc"
     commit_path = "/commits/{}?per_page=1"
     rights = (

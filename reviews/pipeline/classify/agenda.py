@@ -60,7 +60,7 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     agenda = Agenda(
         seen=seen,
         marked=marked,
-        files=[_sendable(file.diff) for file in marked],
+        files=[sendable(file.diff) for file in marked],
         reformatted=reformatted,
         pieces=(),
         earlier=[found_again(finding, listings) for finding in request.history.open],
@@ -71,7 +71,7 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     unseen = (seen.unseen(listings.marked(file.path)) for file in agenda.substantial)
     deleted = sum(file.deleted for file in gone)
     pieces = [
-        diff_piece(_sendable(file), deleted_files=deleted)
+        diff_piece(sendable(file), deleted_files=deleted)
         for file in unseen
         if file.hunks or not seen.knows(file)
     ]
@@ -93,7 +93,7 @@ def plan_agenda(request: Request, diff: Diff, selection: Selection, listings: Li
     return replace(agenda, pieces=pieces)
 
 
-def _sendable(file: FileDiff) -> FileDiff:
+def sendable(file: FileDiff) -> FileDiff:
     if file.deleted and is_credential_file(file.path):
         return replace(file, hunks=())
     return cells_only(file) if is_notebook(file.path) else file

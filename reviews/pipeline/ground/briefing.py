@@ -1,13 +1,15 @@
 """What the model should know beside the diff, within one budget."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from agnus.config.sections import PathInstructions
 from agnus.diffs import FileDiff, LineKind
 from reviews.core.batches import quoted, title_of
 from reviews.core.enclosing import DECLARATION
 from reviews.core.finding import Source
-from reviews.core.request import Snippet
+from reviews.core.request import History, Request, Snippet
 from reviews.core.result import Skip
 from reviews.pipeline.analyse.checks import Checks, masked
 from reviews.pipeline.analyse.rulebook import Rulebook
@@ -24,6 +26,8 @@ CHARACTERS_PER_TOKEN = 4
 RULES_SHARE = 1 / 2
 GUIDES_SHARE = 1 / 2
 MESSAGES_SHARE = 1 / 4
+ISSUES_SHARE = 1 / 3
+INSTRUCTIONS_SHARE = 1 / 8  # of the window
 HISTORY_SHARE = 1 / 3
 OUTLINES_SHARE = 1 / 20  # of the window
 MAX_OUTLINES = 8000  # characters
@@ -58,6 +62,8 @@ def brief(
             *(each for each in standing if each.source is Source.MODEL and not each.blocks),
         ],
         incremental=bool(agenda.seen.files),
+        language=request.settings.language,
+        instructions=instructions_for(request, [piece.path for piece in agenda.pieces], screen),
         regulated=bool(route.tags),
         # In a fixed order, so that a provider can cache the start of the prompt.
         rules=sorted(rules, key=lambda rule: rule.id),
@@ -72,6 +78,12 @@ def brief(
     own = (each for each in past.own_messages() if each.text.split() != said) if past else ()
     messages = _clipped(own, screen, int(room * MESSAGES_SHARE))
     room -= sum(map(size_of, messages))
+    issues = _clipped(request.linked_issues(), screen, int(room * ISSUES_SHARE))
+    room -= sum(map(size_of, issues))
+    so_far = _summary_so_far(request.history) if minimal.incremental else ""
+    if len(so_far) > room or not screen.admits("", so_far, request.history.tags):
+        so_far = ""
+    room -= len(so_far)
     examples = []
     for example in recall.examples_for(agenda.pieces):
         if example.size <= room and screen.admits(example.file, example.code, example.tags):
@@ -89,12 +101,32 @@ def brief(
         change=checks.scan.change,
         guides=guides,
         messages=messages,
+        issues=issues,
+        so_far=so_far,
         outlines=outlines,
         outlines_room=min(int(request.gateway.prompt_budget * OUTLINES_SHARE), MAX_OUTLINES),
         examples=examples,
         history=history,
         related=screen.fitted([*route.survey.snippets, *recall.neighbours()], room),
     )
+
+
+def instructions_for(
+    request: Request, paths: Sequence[str], screen: Screen
+) -> list[PathInstructions]:
+    room = int(request.gateway.prompt_budget * INSTRUCTIONS_SHARE)
+    return [
+        each.model_copy(update={"text": screen.mask(each.text)})
+        for each in request.settings.instructions_for(paths)
+        if (room := room - len(each.text) - sum(map(len, each.paths))) >= 0
+    ]
+
+
+def _summary_so_far(history: History) -> str:
+    told = history.walkthrough
+    areas = [{"title": a.title, "files": a.files, "change": a.text} for a in told.areas]
+    summary = {"summary": history.overview, "areas": areas, "unmet": told.unmet}
+    return json.dumps(summary, ensure_ascii=False) if history.overview else ""
 
 
 def _clipped(snippets: Iterable[Snippet], screen: Screen, room: int) -> list[Snippet]:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from agnus.config.sections import PathInstructions
 from agnus.diffs import Change
 from agnus.gateway import Prompt
 from agnus.text_templates import text_templates
@@ -28,6 +29,10 @@ class Briefing:
     scale: str
     known: Sequence[Finding]
     incremental: bool
+    language: str | None = None
+    instructions: Sequence[PathInstructions] = ()
+    issues: Sequence[Snippet] = ()
+    so_far: str = ""  # the last review's summary, as JSON
     rules: Sequence[Standard] = ()
     guides: Sequence[Snippet] = ()
     messages: Sequence[Snippet] = ()  # of the change's own commits
@@ -45,7 +50,7 @@ class Briefing:
 
     @property
     def snippets(self) -> list[Snippet]:
-        return [*self.guides, *self.history, *self.related, *self.messages]
+        return [*self.guides, *self.history, *self.related, *self.messages, *self.issues]
 
     def prompt(self, batch: Batch) -> Prompt:
         shown = {piece.path for piece in batch}
@@ -56,6 +61,9 @@ class Briefing:
             title=self.change.title[:MAX_TITLE],
             description=self.change.description[:MAX_DESCRIPTION],
             messages=self.messages,
+            issues=self.issues,
+            so_far=self.so_far,
+            instructions=self.instructions,
             others=told,
             untold=len(others) - len(told),
             known=[finding for finding in self.known if finding.file in shown][:MAX_KNOWN_FINDINGS],
@@ -69,7 +77,7 @@ class Briefing:
             guides=self.guides,
             regulated=self.regulated,
         )
-        system = PROMPTS.get_template("system.md").render(scale=self.scale)
+        system = PROMPTS.get_template("system.md").render(scale=self.scale, language=self.language)
         return Prompt(
             system=system,
             user=user,

@@ -8,6 +8,7 @@ from agnus.gateway.json_replies import MALFORMED, Fields, scan_reply, strict_obj
 from agnus.vocabulary import Category, Severity
 from reviews.core.batches import Reply
 from reviews.core.finding import Finding, Source
+from reviews.core.walkthrough import Area, Spot, Walkthrough
 from reviews.pipeline.ground import reply_fields as read
 
 # Tells a review's answer from the drafts before it. It repairs nothing.
@@ -54,12 +55,20 @@ MAX_PATH = 1000
 MAX_PROSE = 2000  # longer text is clipped
 MAX_CODE = 8000  # longer code is left out: half of it would be wrong
 MAX_LABEL = 100
+MAX_NOTE = 400  # of the walkthrough
 
 _MARKER = re.compile(r" ?\[ ?confidence ?[:=] ?([^\[\]]{0,20})\]", re.IGNORECASE)
 
-
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
 REPLY_SCHEMA = strict_object(
     summary={"type": "string"},
+    areas={"type": "array", "items": strict_object(title=_TEXT, files=_TEXTS, change=_TEXT)},
+    look_at={
+        "type": "array",
+        "items": strict_object(file=_TEXT, line={"type": "integer"}, why=_TEXT),
+    },
+    unmet=_TEXTS,
     findings={
         "type": "array",
         "items": strict_object(
@@ -78,7 +87,7 @@ REPLY_SCHEMA = strict_object(
             rule_id={"type": ["string", "null"]},
         ),
     },
-    fixed={"type": "array", "items": {"type": "string"}},
+    fixed=_TEXTS,
 )
 
 
@@ -91,7 +100,37 @@ def parse_reply(text: str) -> Reply:
         summary=_prose(answer.get("summary")),
         findings=tuple(_finding(fields, number) for number, fields in enumerate(findings, 1)),
         fixed=_labels(answer.get("fixed")),
+        walkthrough=_walkthrough(answer),
     )
+
+
+def _walkthrough(answer: Fields) -> Walkthrough:
+    """No verdict rests on it, so what cannot be read is left out."""
+    areas = (
+        Area(title=_note(each.get("title"), MAX_LABEL), files=_paths(each), text=text)
+        for each in _listed(answer.get("areas"), dict)
+        if (text := _note(each.get("change")))
+    )
+    spots = (
+        Spot(file=_note(each.get("file"), MAX_PATH), line=read.lines(each.get("line"))[0], text=why)
+        for each in _listed(answer.get("look_at"), dict)
+        if (why := _note(each.get("why")))
+    )
+    unmet = filter(None, map(_note, _listed(answer.get("unmet"), str)))
+    return Walkthrough(areas=tuple(areas), spots=tuple(spots), unmet=tuple(unmet))
+
+
+def _listed(value: object, kind: type) -> list[Any]:
+    items = value[:MAX_FINDINGS] if isinstance(value, list) else []
+    return [each for each in items if isinstance(each, kind)]
+
+
+def _note(value: object, limit: int = MAX_NOTE) -> str:
+    return read.clipped(read.verbatim(value), limit)
+
+
+def _paths(area: Fields) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str.strip, _listed(area.get("files"), str))))
 
 
 def _finding(fields: object, number: int) -> Finding:

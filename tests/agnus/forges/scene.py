@@ -1,9 +1,6 @@
 """An open pull request on either forge, and the steps that each forge takes its own way."""
 
-import re
 import secrets
-
-import httpx2
 
 from agnus.forges import open_forge
 from agnus.forges.values import Credentials, ForgeKind, InlineComment
@@ -76,25 +73,4 @@ class Scene:
         return self.repository.api("POST", path, user=user, json={"content": content})
 
     def reply(self, user, comment_id, body):
-        if self.on_github:
-            self.repository.reply(user, self.number, comment_id, body)
-            return
-        # Gitea has no API for a reply, so this fills in the form of its web page.
-        inline = self.repository.inline_comments(self.number)
-        above = next(each for each in inline if each["id"] == comment_id)
-        with httpx2.Client(base_url=self.server.url, trust_env=False, verify=False) as browser:
-            browser.post("/user/login", data={"user_name": user.name, "password": user.password})
-            page = browser.get(f"/{self.name}/pulls/{self.number}")
-            form = {
-                "_csrf": re.search(r"csrfToken: '([^']*)'", page.text)[1],
-                "origin": "timeline",
-                "content": body,
-                "side": "proposed",
-                "line": above["position"],
-                "path": above["path"],
-                "reply": above["pull_request_review_id"],
-                "single_review": "true",
-                "latest_commit_id": self.sha,
-            }
-            path = f"/{self.name}/pulls/{self.number}/files/reviews/comments"
-            browser.post(path, data=form).raise_for_status()
+        self.repository.reply(user, self.number, comment_id, body)

@@ -189,3 +189,23 @@ def test_bad_token_is_refused_and_never_quoted(server, token):
 
 def test_token_saved_with_a_newline_works(server):
     assert connect(server, token=f"{server.bot.token}\r\n").account() == "agnus"
+
+
+def test_our_reply_and_the_answer_to_it_stay_in_the_thread(forge, scene, server):
+    (first,) = scene.review(forge)
+    assert (first.path, first.line) == ("app.py", 2)
+    forge.reply(scene.name, scene.number, first, "Ours", 0)
+    ours = forge.review_comments(scene.name, scene.number)[-1]
+    scene.reply(server.author, ours.id, "Theirs")
+    thread = forge.review_comments(scene.name, scene.number)
+    assert [(each.body.split()[0], each.thread_id) for each in thread[1:]] == [
+        ("Ours", first.id),
+        ("Theirs", first.id),
+    ]
+
+
+def test_an_issue_is_read_and_a_pull_request_is_none(forge, scene, server):
+    number = scene.repository.open_issue(server.author, "Paging", "Twenty a page.")
+    issue = forge.issue(scene.name, number)
+    assert (issue.title, issue.description) == ("Paging", "Twenty a page.")
+    assert forge.issue(scene.name, scene.number) is None

@@ -6,6 +6,7 @@ from agnus.errors import TryLater
 from agnus.forges import webhooks
 from agnus.forges.values import ForgeKind, RepositoryChanged
 from tests.agnus.forges.scene import Scene, connect
+from tests.support.gitea import Clone
 
 
 def test_write_lands_though_its_answer_is_lost(github):
@@ -38,4 +39,4 @@ def test_going_private_is_announced(github, inbox):
 
 def test_git_needs_access(github):
     with pytest.raises(AssertionError, match="not found"):
-        github.create_repository(private=True).clone(github.stranger)
+        Clone(github.create_repository(private=True), github.stranger)

@@ -110,6 +110,15 @@ def pull(repo, change):
     )
 
 
+def issue(repo, number, title, body, author, moved_to=""):
+    return (
+        written(repo.url, author, body or None, "comments events labels repository")
+        | _each("assignee closed_at milestone", None)
+        | {"number": number, "title": title, "state": "open", "locked": False}
+        | {"comments": 0, "labels": [], "html_url": f"{moved_to or repo.url}/issues/{number}"}
+    )
+
+
 def listed_pull(repo, change):
     return {name: value for name, value in pull(repo, change).items() if name != "merged"}
 

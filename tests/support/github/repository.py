@@ -26,7 +26,7 @@ class Repository:
         self.names = {name.lower()}
         self.path = forge.scratch / f"{self.id}.git"
         self.collaborators, self.pulls, self.reactions, self.statuses = {}, {}, {}, {}
-        self.hooks, self.forks, self.labels = [], {}, {}
+        self.hooks, self.forks, self.labels, self.issues = [], {}, {}, {}
         self.resolved = set()  # the first comments of resolved threads
         run_git(forge.scratch, "init", "--bare", "--template=", "-b", "main", self.path)
         with (self.path / "config").open("a") as config:
@@ -70,7 +70,7 @@ class Repository:
         pull = Pull(
             repository=self,
             source=self.forks[owner] if owner else self,
-            number=len(self.pulls) + 1,
+            number=len(self.pulls) + len(self.issues) + 1,
             author=user,
             title=title,
             body=body,
@@ -116,6 +116,17 @@ class Repository:
 
     def reply(self, user, number, comment_id, body):
         """Answers in the thread of an inline comment."""
+        comment = self.add_reply(user, number, comment_id, body)
+        self.forge.webhooks.flush()
+        return comment
+
+    def open_issue(self, user, title, body=""):
+        """Returns its number."""
+        number = len(self.pulls) + len(self.issues) + 1
+        self.issues[number] = {"title": title, "body": body, "author": user}
+        return number
+
+    def add_reply(self, user, number, comment_id, body):
         pull = self.pulls[number]
         above = next(each for each in pull.inline if each["id"] == comment_id)
         review = documents.review(self.url, user, "", "COMMENTED", pull.head_sha)
@@ -124,8 +135,8 @@ class Repository:
         comment = documents.inline_comment(self.url, user, review, sent)
         pull.reviews.append(review)
         pull.inline.append(comment)
+        pull.touch()
         self.queue_inline(user, pull, comment)
-        self.forge.webhooks.flush()
         return comment
 
     def react(self, user, comment_id, content="+1"):

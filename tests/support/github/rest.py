@@ -249,6 +249,24 @@ def inline_comments(repo, call, number):
     return _pull(repo, number).submitted_inline()
 
 
+@route("POST", REPO + "/pulls/{pull_number}/comments/{comment_id}/replies", status=201)
+def reply(repo, call, number, identity):
+    first = _with_id(_pull(repo, number).inline, identity)
+    if "in_reply_to_id" in first:
+        raise invalid("PullRequestReviewComment", "in_reply_to", "is not a top-level comment")
+    return repo.add_reply(call.user, int(number), first["id"], _body(call))
+
+
+@route("GET", REPO + "/issues/{issue_number}")
+def issue(repo, call, number):
+    if change := repo.pulls.get(int(number)):
+        links = dict.fromkeys(("url", "html_url", "diff_url", "patch_url"), repo.url)
+        return documents.issue(repo, change.number, change.title, change.body, change.author) | {
+            "pull_request": links
+        }
+    return documents.issue(repo, int(number), **found(repo.issues.get(int(number))))
+
+
 def _inline(repo, identity):
     return _with_id([each for pull in repo.pulls.values() for each in pull.inline], identity)
 
