@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PYTEST := $(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 # Bytecode is written as modules are used. Compiling it all at install takes a minute, and without
 # it each of the many processes that Agnus and its tests start would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bench chaos
+.PHONY: run test test-all lint bench chaos
 
 run: $(INSTALLED)
 	exec $(BIN)/agnus up --demo $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-all: $(INSTALLED)
+	$(PYTEST) $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

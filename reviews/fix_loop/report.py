@@ -1,6 +1,7 @@
 """A loop as the API and `agnus fix` show it, and what its coding agent is told to fix."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -14,6 +15,8 @@ from reviews.core.report import ReportedFinding
 from reviews.core.result import Verdict
 
 MAX_COPIED_CODE = 1000
+# Bots read a comment raw, code blocks included. These occur only in the text's JSON strings.
+_ACTIVE = re.compile(r"@(?=\w)|<(?=[\w!/])|!(?=\[)")
 
 _TEMPLATES = text_templates("reviews.fix_loop", "templates")
 
@@ -106,7 +109,8 @@ def to_copy(findings: Sequence[Finding]) -> str:
     """For a person to hand to an agent. They chose it, so even advice is to be fixed."""
     shortened = (replace(each, code=each.code[:MAX_COPIED_CODE]) for each in findings)
     listed = (_instruction(each, Standing.NEW) for each in shortened)
-    return as_text([replace(each, blocking=True) for each in listed])
+    text = as_text([replace(each, blocking=True) for each in listed])
+    return _ACTIVE.sub(lambda sign: f"\\u{ord(sign[0]):04x}", text)
 
 
 def _quoted(text: str) -> str:

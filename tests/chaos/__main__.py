@@ -17,6 +17,7 @@ from tests.chaos.run import run
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
     parser.add_argument("--reviews", type=int, default=500, help="pull requests to open")
+    parser.add_argument("--replies", type=int, default=60, help="findings to dispute, up to 60")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--lease", type=int, default=5, help="AGNUS_LEASE_SECONDS")
     parser.add_argument("--outage", type=int, default=600, help="seconds without a model")
@@ -28,9 +29,15 @@ def main():
     folder = Path(tempfile.mkdtemp(prefix="agnus-chaos-"))
     print(f"Logs are in {folder}, and stay there if the run fails.", flush=True)
     outcome = run(
-        FAULTS, reviews=options.reviews, seed=options.seed, lease=options.lease, folder=folder
+        FAULTS,
+        reviews=options.reviews,
+        replies=options.replies,
+        seed=options.seed,
+        lease=options.lease,
+        folder=folder,
     )
-    print(f"\n{outcome.pulls} pull requests, {outcome.heads} heads, seed {options.seed},", end=" ")
+    print(f"\n{outcome.pulls} pull requests, {outcome.heads} heads,", end=" ")
+    print(f"{outcome.replies} replies, seed {options.seed},", end=" ")
     print(f"{outcome.seconds:.0f} s\n\nFaults that struck, of those planned")
     report(outcome)
     if harms or outcome.harms or outcome.never_struck:
@@ -39,7 +46,7 @@ def main():
 
 
 def report(outcome):
-    cells = [f"{outcome.struck[name]:4}/{n:<3} {name:36}" for name, n in outcome.planned.items()]
+    cells = [f"{outcome.struck[name]:4}/{n:<3} {name:45}" for name, n in outcome.planned.items()]
     half = (len(cells) + 1) // 2
     for row in zip_longest(cells[:half], cells[half:], fillvalue=""):
         print("".join(row).rstrip())

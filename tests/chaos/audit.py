@@ -5,12 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tests.chaos.changes import FIRST_REMARKS, SECOND_REMARKS
+from tests.chaos.changes import ANSWER, FIRST_REMARKS, SECOND_REMARKS
 
 
 class Harm(StrEnum):
     LOST = "reviews lost"
-    DOUBLED = "comments, reviews or summaries doubled"
+    UNANSWERED = "answers or withdrawals lost"
+    DOUBLED = "comments, reviews, summaries or answers doubled"
     PENDING = "statuses left pending"
     STALE = "stale reviews over newer ones"
     TWICE = "jobs run twice"
@@ -96,3 +97,16 @@ def _stale(seen):
     mended = [body for body in seen.inline if any(remark in body for remark in FIRST_REMARKS)]
     if not all("**Resolved**" in body for body in mended):
         yield Harm.STALE, "a mended finding stands"
+
+
+def harms_to_answer(change):
+    """Its one reply is to have one answer, in the thread. Every other one withdraws a finding."""
+    repository, number = change.repository, change.number
+    inline = [each["body"] for each in repository.inline_comments(number)]
+    elsewhere = [each["body"] for each in repository.comments(number)]
+    answers = sum(ANSWER in body for body in [*inline, *elsewhere])
+    yield from [(Harm.DOUBLED, "answer")] * (answers - 1)
+    if not any(ANSWER in body for body in inline):
+        yield Harm.UNANSWERED, "no answer in the thread"
+    if (withdrawn := sum("**Dismissed**" in body for body in inline)) != change.index % 2:
+        yield Harm.UNANSWERED, f"{withdrawn} findings are withdrawn"

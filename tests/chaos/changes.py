@@ -5,13 +5,14 @@ import subprocess
 import threading
 from dataclasses import dataclass, field
 
-from tests.support.model import review
+from tests.support.model import review, saying
 from tests.support.pull import finding
 
 _FIRST = "ratio = 1 / 0\nsteps = [1, 2]\nlast = steps[2]\n"
 _MENDED = "ratio = 1 / 2\nsteps = [1, 2]\nlast = steps[1]\n"
 _ADDED = 'port = int("eighty")\n'
 FIRST_REMARKS = ("This divides by zero.", "The index lies past the end of the list.")
+ANSWER = "I have checked the code."
 SECOND_REMARKS = ("Words cannot be parsed as an integer.",)
 
 
@@ -95,6 +96,8 @@ def index_in(text):
 
 def answer(prompt):
     folder = f"change_{index_in(prompt)}"
+    if "the one to answer" in prompt:
+        return saying("withdraw" if index_in(prompt) % 2 else "hold", ANSWER)
     if "eighty" in prompt:
         found = finding(file=f"{folder}/ports.py", line=1, description=SECOND_REMARKS[0])
         return review([found], fixed=re.findall(r"^### (B\d+)", prompt, re.MULTILINE))

@@ -151,6 +151,7 @@ class Cluster:
             "FEEDBACK_SECRET": secrets.token_urlsafe(48),
             "AGNUS_BASE_URL": self.to_web.url,
             "AGNUS_CONFIG": str(config),
+            "AGNUS_CATCH_UP_CALLS": "5000",  # one run is to reach every repository
             "AGNUS_LEASE_SECONDS": str(self.lease),
             "AGNUS_MODEL_TIMEOUT": str(MODEL_TIMEOUT),
         }

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tests.chaos import effects
 from tests.chaos.stages import Stage
@@ -64,6 +64,16 @@ FAULTS = (
     Fault("model: 500", "model", effects.fail_before, (Stage.MODEL,), OFTEN, True),
     Fault("model: hang", "model", effects.hang_before, (Stage.MODEL,), SELDOM),
     Fault("model: cut reply", "model", effects.cut, (Stage.MODEL,), OFTEN, True),
+)
+
+# An answer is posted as a review, and a withdrawal then edits a comment and sets the status.
+_ANSWERING = {Stage.WEBHOOK, Stage.READ, Stage.MODEL, Stage.REVIEW, Stage.EDIT}
+FAULTS_OF_ANSWERS = tuple(
+    replace(fault, stages=(Stage.REVIEW,) if Stage.REVIEW in fault.stages else fault.stages)
+    for fault in FAULTS
+    if _ANSWERING.intersection(fault.stages)
+    and fault.family != "push"
+    and fault.effect not in (effects.poison, effects.drain)
 )
 
 

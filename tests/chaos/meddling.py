@@ -61,8 +61,8 @@ class Meddler:
         stage, change = stage_of(call)
         answer = self._answer(Hit(self._cluster, call, forward, stage, change))
         self._note(f"{change or ''} {call.method} {call.path}: {answer and answer.status}")
-        if stage is Stage.WEBHOOK:
-            change.announced[announced_head(call)].set()
+        if stage is Stage.WEBHOOK and (head := announced_head(call)):
+            change.announced[head].set()
         elif stage is Stage.VERDICT:
             change.judged[status_head(call)].set()
         return answer

@@ -9,10 +9,10 @@ from itertools import takewhile
 from math import inf
 from threading import Event
 
-from tests.chaos.audit import Harm, harms, look_at
+from tests.chaos.audit import Harm, harms, harms_to_answer, look_at
 from tests.chaos.changes import answer, prepare_changes
 from tests.chaos.cluster import running_cluster
-from tests.chaos.faults import plan
+from tests.chaos.faults import FAULTS_OF_ANSWERS, plan
 from tests.chaos.meddling import Meddler
 
 REVIEWS_A_REPOSITORY = 40
@@ -49,6 +49,7 @@ _SCHEDULED_TWICE = """
 class Outcome:
     pulls: int
     heads: int
+    replies: int
     seconds: float
     planned: Counter
     struck: Counter
@@ -61,7 +62,7 @@ class Outcome:
         return [name for name in self.planned if not self.struck[name]]
 
 
-def run(faults, *, reviews, seed, lease, folder):
+def run(faults, *, reviews, seed, lease, folder, replies=0):
     planned = plan(faults, reviews, seed)
     with running_cluster(folder, lease) as cluster:
         changes = _set_up(cluster, reviews + SPARES)
@@ -69,15 +70,27 @@ def run(faults, *, reviews, seed, lease, folder):
         catch_up = _drive(cluster, meddler, changes[:reviews], changes[reviews:])
         (folder / "calls.log").write_text("".join(meddler.diary))
         changes = [change for change in changes if change.opened]
+        found = _audit(cluster, changes)
+        counts = Counter(each.fault.name for each in sorted(planned, key=_order_in(faults)))
+        answered = [each for each in changes if not each.poisonous][:replies]
+        if answered:
+            again = _converse(cluster, changes, answered, seed)
+            (folder / "answers.log").write_text("".join(again.diary))
+            counts.update(f"{fault.name} (answer)" for fault in FAULTS_OF_ANSWERS)
+            meddler.struck.update({f"{name} (answer)": n for name, n in again.struck.items()})
+            for change in answered:
+                said = f"{change} {sorted(change.suffered)}"
+                found += [(harm, f"{said}: {words}") for harm, words in harms_to_answer(change)]
         seconds = time.monotonic() - began
         lost = "SELECT lost_leases, count(*) FROM agnus_job GROUP BY 1 ORDER BY 1"
         return Outcome(
             pulls=len(changes),
             heads=sum(len(change.pushed) for change in changes),
             seconds=seconds,
-            planned=Counter(each.fault.name for each in sorted(planned, key=_order_in(faults))),
+            replies=len(answered),
+            planned=counts,
             struck=meddler.struck,
-            harms=_audit(cluster, changes),
+            harms=found,
             lost_leases=dict(cluster.sql(lost)),
             catch_up=catch_up,
         )
@@ -138,6 +151,32 @@ def _drive(cluster, meddler, changes, spares):
         finally:
             stop.set()
         return caught_up.result()
+
+
+def _converse(cluster, changes, answered, seed):
+    """Objects to a finding on each, while each fault strikes once. Returns the meddler."""
+    meddler = Meddler(cluster, changes, plan(FAULTS_OF_ANSWERS, 1, seed))
+
+    def is_quiet():
+        return not meddler.busy and cluster.sql(_UNFINISHED) == [(0,)] and not meddler.busy
+
+    def is_idle():
+        return cluster.sql(f"{_UNFINISHED} AND run_after <= now()")[0][0] < 2
+
+    for turn, change in enumerate(answered):
+        repository, forge = change.repository, change.repository.forge
+        change.suffered.clear()
+        inline = repository.inline_comments(change.number)
+        standing = next(each for each in inline if "**Resolved**" not in each["body"])
+        user = (forge.author, forge.maintainer)[turn % 2]  # each has a limit for the hour
+        repository.reply(user, change.number, standing["id"], "That cannot happen.")
+        _keep_up(cluster, until=is_idle)
+    _keep_up(cluster, until=is_quiet)
+    meddler.stop()
+    with ThreadPoolExecutor(1) as thread:
+        caught_up = thread.submit(cluster.run, "run", "catch-up")
+        _keep_up(cluster, until=lambda: caught_up.done() and is_quiet())
+    return meddler
 
 
 def _keep_up(cluster, *, until):

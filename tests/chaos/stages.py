@@ -37,6 +37,9 @@ class Stages:
     def of_webhook(self, call):
         if change := self._by_head.get(announced_head(call)):
             return Stage.WEBHOOK, change
+        if "comment" in (event := json.loads(call.body)) and event["sender"]["login"] != "agnus":
+            place = event["repository"]["full_name"], event["issue"]["number"]
+            return Stage.WEBHOOK, self._by_number[place]
         return None, None
 
     def of_model_call(self, call):

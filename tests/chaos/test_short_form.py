@@ -1,7 +1,10 @@
+import pytest
+
 from tests.chaos.faults import FAULTS
 from tests.chaos.run import run
 
 
+@pytest.mark.slow
 def test_reviews_outlive_their_faults(tmp_path):
     faults = [fault for fault in FAULTS if fault.in_short_form]
     try:

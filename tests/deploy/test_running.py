@@ -59,6 +59,7 @@ def probe_web(containers, probe):
     return httpx2.get(containers.url + path, headers=headers, trust_env=False).status_code
 
 
+@pytest.mark.slow
 def test_the_files_commands_migrate_review_pass_their_probes_and_drain(containers, github, model):
     with containers.servers() as database:
         assert not any(map(containers.is_healthy, ["web", *BEATING]))

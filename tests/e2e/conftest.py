@@ -1,7 +1,5 @@
 import pytest
 
-from tests.support.pull import PROJECT
-
 
 @pytest.fixture(params=["github", "gitea"])
 def forge(request):
@@ -10,4 +8,4 @@ def forge(request):
 
 @pytest.fixture
 def repository(installation, forge):
-    return installation.connect(forge.create_repository(PROJECT))
+    return installation.repository_on(forge)

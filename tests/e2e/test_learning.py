@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.pull import FIXED, PROJECT, Pull, app, finding
+from tests.support.pull import FIXED, Pull, app, finding
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.xdist_group("installation")
@@ -11,7 +11,7 @@ REWORDED = "A named constant would be clearer than this magic number."
 
 @pytest.fixture
 def repository(installation, gitea):
-    return installation.connect(gitea.create_repository(PROJECT, private=True))
+    return installation.repository_on(gitea, private=True)
 
 
 def reviewed(installation, repository, remark, **lines):
@@ -31,14 +31,8 @@ def lessons(installation, repository):
     return [row[0] for row in rows(installation, repository, "lesson", "feedback_judgement")]
 
 
-def run(installation, job):
-    done = installation.stack.run("run", job)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 def embed(installation):
-    if "the rest wait" in (outcome := run(installation, "embed")):
+    if "the rest wait" in (outcome := installation.run_job("embed", "embeddings")):
         pytest.skip(f"The embedding model cannot be downloaded. {outcome}")
 
 
@@ -46,7 +40,7 @@ def poll_reactions(installation):
     # Other tests' pull requests share this account's allowance, and would come first.
     installation.stack.sql("DELETE FROM agnus_spenttoken")
     installation.stack.sql("DELETE FROM feedback_pollturn")
-    run(installation, "poll-reactions")
+    installation.run_job("poll-reactions")
 
 
 def test_a_click_on_thumbs_up_shapes_the_next_review(installation, gitea, repository, page):

@@ -2,6 +2,7 @@ import secrets
 
 import pytest
 
+from tests.support.model import saying
 from tests.support.pull import FIXED, PROJECT, Pull, app, finding
 from tests.support.waiting import wait_until
 
@@ -28,7 +29,7 @@ def test_a_pull_request_is_reviewed_then_rebased_then_fixed(installation, reposi
     assert installation.wait_for_review(pull) == "pass"
     assert ["**Resolved**" in each["body"] for each in pull.inline] == [True, True]
     assert [each["id"] for each in pull.summaries] == [summary["id"]]
-    assert "2 resolved" in pull.summary
+    assert "Fixed since the last push" in pull.summary
 
     pull.push({}, amend=True)
     assert installation.wait_for_review(pull) == "pass"
@@ -49,6 +50,25 @@ def test_a_fork_is_reviewed_and_only_a_writer_can_ask_again(installation, forge,
     assert installation.wait_for_review(pull, 2) == "fail"
     assert len(installation.model.requests) == 2
     assert (pull.places, len(pull.summaries), pull.state()) == ([("app.py", 2)], 1, "failure")
+
+
+def test_an_objection_is_answered_in_its_thread_also_after_a_push(installation, gitea):
+    model = installation.model
+    model.reply([finding()])
+    pull = Pull(installation.repository_on(gitea))
+    assert installation.wait_for_review(pull) == "fail"
+    model.script(saying("hold"))
+    pull.reply(gitea.author, "That is fine.")
+    assert "The finding stands." in wait_until(lambda: pull.replies, "the answer")[0]
+
+    model.reply([finding(line=3)])
+    pull.push({"app.py": "# Moved down.\n" + app(line_2="line_1 / 0")})
+    assert installation.wait_for_review(pull) == "fail"
+    model.script(saying("withdraw"))
+    pull.reply(gitea.author, "It tests the crash handler.", to=-1)
+    wait_until(lambda: len(pull.replies) == 2 and pull.state() == "success", "the withdrawal")
+    assert pull.inline[-1]["position"] == 3
+    assert "That is fine." in model.prompts[-1]
 
 
 def test_a_github_app_reviews_a_private_repository(installation, github, tmp_path):

@@ -21,7 +21,7 @@ class Team:
     """A repository of its own in the shared installation, with a curator at a browser."""
 
     def __init__(self, installation, client, page):
-        self.stack, self.model = installation.stack, installation.model
+        self.run_job, self.model = installation.run_job, installation.model
         self.client, self.page = client, page
         self.name = f"team/{secrets.token_hex(4)}"
         client.post("/repositories", json={"name": self.name}).raise_for_status()
@@ -44,8 +44,7 @@ class Team:
         reviewer = self.model.respond or (lambda _: review())
         self.model.respond = lambda text: draft if "## Corrections" in text else reviewer(text)
         self.post("/feedback/corrections", original_diff=original, corrected_diff=corrected)
-        done = self.stack.run("run", "analyse-corrections")
-        assert done.returncode == 0, done.stderr
+        self.run_job("analyse-corrections")
 
     def approve(self):
         """Returns what the proposal's page said beforehand."""

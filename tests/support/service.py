@@ -9,6 +9,7 @@ assert pull.places == [("app.py", 2)]
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -109,6 +110,7 @@ class Installation:
 
     def __init__(self, stack, model):
         self.stack, self.model = stack, model
+        self._teams = {}
 
     def connect(self, repository, *options, env=None):
         forge = repository.forge
@@ -117,6 +119,22 @@ class Installation:
         done = self.stack.run("connect", repository.url, "--forge", kind, *options, env=env)
         assert done.returncode == 0, done.stderr
         return repository
+
+    def repository_on(self, forge, **options):
+        """A new one, of an organisation that is connected once: each command takes seconds."""
+        if forge not in self._teams:
+            self._teams[forge] = team = forge.create_organisation()
+            self.connect(SimpleNamespace(forge=forge, url=f"{forge.url}/{team}"))
+        return forge.create_repository(PROJECT, organisation=self._teams[forge], **options)
+
+    def run_job(self, name, queue="analysis"):
+        """Returns its outcome."""
+        add = """INSERT INTO agnus_job (name, queue, arguments, key, state, failures, postponements,
+            lost_leases, lock, outcome, last_error)
+            VALUES (%s, %s, '{}', '', 'queued', 0, 0, 0, '', '', '') RETURNING id"""
+        ((job,),) = self.stack.sql(add, [name, queue])
+        done = "SELECT outcome FROM agnus_job WHERE id = %s AND state = 'done'"
+        return wait_until(lambda: self.stack.sql(done, [job]), f"the job {name}")[0][0]
 
     def reviews(self, pull):
         """The status and verdict of each review of its present head, oldest first."""

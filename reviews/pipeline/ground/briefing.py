@@ -30,6 +30,7 @@ ISSUES_SHARE = 1 / 3
 INSTRUCTIONS_SHARE = 1 / 8  # of the window
 HISTORY_SHARE = 1 / 3
 OUTLINES_SHARE = 1 / 20  # of the window
+ROOM_FOR_A_WALKTHROUGH = 16_000  # characters
 MAX_OUTLINES = 8000  # characters
 MAX_DECLARATIONS = 6  # in one file's outline
 MIN_CLIPPED = 500  # characters; a shorter start of a text is not worth showing
@@ -62,6 +63,7 @@ def brief(
             *(each for each in standing if each.source is Source.MODEL and not each.blocks),
         ],
         incremental=bool(agenda.seen.files),
+        has_room=request.gateway.prompt_budget >= ROOM_FOR_A_WALKTHROUGH,
         language=request.settings.language,
         instructions=instructions_for(request, [piece.path for piece in agenda.pieces], screen),
         regulated=bool(route.tags),

@@ -29,6 +29,7 @@ class Briefing:
     scale: str
     known: Sequence[Finding]
     incremental: bool
+    has_room: bool = True  # for a walkthrough; in a small window the code comes first
     language: str | None = None
     instructions: Sequence[PathInstructions] = ()
     issues: Sequence[Snippet] = ()
@@ -77,7 +78,9 @@ class Briefing:
             guides=self.guides,
             regulated=self.regulated,
         )
-        system = PROMPTS.get_template("system.md").render(scale=self.scale, language=self.language)
+        system = PROMPTS.get_template("system.md").render(
+            scale=self.scale, language=self.language, has_room=self.has_room
+        )
         return Prompt(
             system=system,
             user=user,

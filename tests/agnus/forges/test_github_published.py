@@ -65,6 +65,8 @@ def call_everything(github, url):
     forge.set_status(scene.name, scene.sha, StatusState.PENDING, "Reviewing", "")
     comment, _ = scene.review(forge, remark(2), remark(2, end_line=4))
     scene.reply(github.author, comment.id, "Intended")
+    forge.reply(scene.name, scene.number, comment, "Agreed", 0)
+    forge.issue(scene.name, scene.number)
     scene.react(github.author, comment.id, "+1")
     forge.review_comments(scene.name, scene.number)
     forge.reactions(scene.name, comment.id)
@@ -97,4 +99,4 @@ def test_requests_and_answers_match_githubs_description(github, inbox):
             ]
             faults += [(call.route, error.message[:200]) for error in errors]
     assert faults == []
-    assert len({(call.method, call.route) for call in github.requests}) == 28
+    assert len({(call.method, call.route) for call in github.requests}) == 30

@@ -1,6 +1,5 @@
 """Replies to findings, `/agnus ask` and `/agnus describe`."""
 
-import json
 from datetime import timedelta
 
 import pytest
@@ -187,7 +186,7 @@ def test_policy_and_ignore_hold_for_answers(service, github, model, monkeypatch,
 def test_tagged_code_reaches_no_forbidden_endpoint(service, github, model, monkeypatch, tmp_path):
     pull = service.reviewed_pull()
     service.reviews[0].update(data_tags=["phi"])
-    (config := tmp_path / "agnus.yml").write_text(json.dumps({"compliance": {"hipaa": {}}}))
+    (config := tmp_path / "agnus.yml").write_text("compliance: {hipaa: {baa_required: true}}")
     monkeypatch.setenv("AGNUS_CONFIG", str(config))
     model.requests.clear()
     pull.comment(github.author, "/agnus ask What does it do?")

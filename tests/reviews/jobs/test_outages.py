@@ -143,7 +143,7 @@ def test_errors_from_graphql_cost_neither_the_summary_nor_the_verdict(service, g
     pull.push(FIXED)
     service.work()
     assert (service.outcomes[-1], pull.state()) == ("pass", "success")
-    assert ("1 resolved" in pull.summary, service.repository.resolved) == (True, set())
+    assert ("Fixed since" in pull.summary, service.repository.resolved) == (True, set())
     service.work(skip_waits=True)
     assert len(service.repository.resolved) == 1
 

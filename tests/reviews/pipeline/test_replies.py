@@ -108,7 +108,14 @@ def test_false_starts_cannot_have_a_long_reply_read_again_and_again():
 
 def test_the_schema_asks_for_what_the_parser_reads():
     reply = json.loads((SAMPLES / "every-field.txt").read_text())
+    reply |= {
+        "areas": [{"title": "API", "files": ["a.py"], "change": "Adds a route."}],
+        "look_at": [{"file": "a.py", "line": 3, "why": "It is public."}],
+        "unmet": ["Paging."],
+    }
     jsonschema.validate(reply, REPLY_SCHEMA)
+    told = parse_reply(json.dumps(reply)).walkthrough
+    assert (told.areas[0].files, told.spots[0].line, told.unmet) == (("a.py",), 3, ("Paging.",))
     del reply["findings"][0]["rule_id"]  # strict output needs every key to be required
     assert not jsonschema.Draft202012Validator(REPLY_SCHEMA).is_valid(reply)
 

@@ -68,7 +68,7 @@ def test_a_deleted_summary_comes_back_and_a_deleted_comment_does_not(service, mo
     model.reply(fixed=["B1"])
     pull.push(FIXED)
     service.work()
-    assert "1 resolved" in pull.summary
+    assert "Fixed since" in pull.summary
     assert (pull.inline, pull.state()) == ([], "success")
 
 

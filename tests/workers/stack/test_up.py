@@ -111,6 +111,7 @@ def test_killed_process_is_restarted(stack, name):
     assert f"The {name} process exited with code -9; restarting it." in stack.output
 
 
+@pytest.mark.slow
 def test_start_after_kill_9_keeps_the_data_and_runs_the_demo_on_a_free_port(stack):
     stack.sql("CREATE TABLE kept AS SELECT 7")
     orphans, gitea = descendants(stack), stack.ledger.find("gitea")
@@ -140,6 +141,7 @@ def backup_with_a_queued_review(stack, key, tmp_path):
     return tmp_path / "running", reply.raise_for_status().json()["id"]
 
 
+@pytest.mark.slow
 def test_a_backup_moves_work_to_a_new_home(backup_with_a_queued_review, stack, unstarted, tmp_path):
     file, review = backup_with_a_queued_review
     assert "already running" in stack.run("restore", file, "--overwrite").stderr
