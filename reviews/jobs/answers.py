@@ -243,7 +243,7 @@ def _to_post(
 
 def _what_follows(given: StoredAnswer) -> str:
     if given.outcome == Outcome.WITHDRAWN:
-        return "**This finding is withdrawn.**"
+        return "**This finding is withdrawn**."
     if not ((row := given.finding) and row.standing == row.State.OPEN):
         return ""
     dismiss = f"`/agnus dismiss {row.short_id} REASON`"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from uuid import UUID
 
 from agnus.config import load_operator_config, repository_settings
@@ -11,6 +12,7 @@ from agnus.gateway import Gateway, ModelFailed
 from agnus.git.trees import GitTree
 from agnus.limits.ledger import DatabaseLedger
 from agnus.redaction.secrets import mask_message
+from reviews.context.issues import linked_issues
 from reviews.context.standards import own_rules
 from reviews.core.request import Request
 from reviews.core.talk import Outcome, Response
@@ -64,6 +66,7 @@ def consult(
                 config=config,
                 repository=repository.name,
                 standards=standards_for(repository, own_rules(base, settings).vault, sync=False),
+                linked_issues=cache(partial(linked_issues, forge, repository.name, remote)),
                 max_model_calls=config.max_model_calls,
                 deadline=command.lease.deadline - PUBLISHING_RESERVE_SECONDS,
             )

@@ -138,6 +138,7 @@ class Talk:
             title="" if is_minimal else self._change.title[:MAX_TITLE],
             description="" if is_minimal else self._change.description[:MAX_DESCRIPTION],
             changed=[title_of(file) for file in self._files[:MAX_FILES_NAMED]],
+            issues=() if is_minimal else self._screen.fitted(request.linked_issues(), room),
             pieces=pieces,
             rules=rules,
             instructions=instructions_for(request, [each.path for each in files], self._screen),

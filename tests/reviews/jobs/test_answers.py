@@ -71,7 +71,7 @@ def test_a_question_is_answered_in_its_thread_from_the_code(service, say, pull, 
 
 def test_it_gives_way_and_the_reason_is_the_signals(say, pull):
     say("> This divides by zero.\n\nThat line never runs.", saying("withdraw", "You are right."))
-    assert "This finding is withdrawn." in pull.replies[0]
+    assert "\n**This finding is withdrawn**." in pull.replies[0]
     assert (pull.state(), "**Dismissed** by `author`" in pull.inline[0]["body"]) == (
         "success",
         True,
@@ -225,14 +225,18 @@ def test_past_a_limit_it_says_so_once(say, pull, model, monkeypatch, limit):
 
 
 def test_ask_takes_the_whole_comment_and_needs_no_review(service, github, model):
-    pull = service.open_pull(draft=True)
+    service.repository.open_issue(github.author, "Rates need dividing")
+    pull = service.open_pull(draft=True, body="Fixes #1")
     model.script(saying("answer", "It divides."))
     pull.comment(github.author, "/agnus ask\r\nWhat does\r\nthis do?\r\n\r\n/agnus ask Is it safe?")
     pull.comment(github.author, "/agnus ask")
     service.work()
     assert ("It divides." in pull.answers[0], "Ask a question" in pull.answers[1]) == (True, True)
     (prompt,) = model.prompts
-    assert all(part in prompt for part in ("this do?", "Is it safe?", "+line_2 = line_1 / 0"))
+    assert all(
+        part in prompt
+        for part in ("this do?", "Is it safe?", "need dividing", "+line_2 = line_1 / 0")
+    )
 
 
 def test_with_no_model_only_a_command_is_told_so(say, pull, model, monkeypatch):
