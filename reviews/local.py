@@ -20,7 +20,7 @@ from agnus.errors import BadInput, TooLarge
 from agnus.gateway import Gateway
 from agnus.git.log import Commit
 from agnus.git.worktree import Worktree
-from reviews.context.standards import own_rules
+from reviews.context.standards import OwnRules, own_rules
 from reviews.core.report import ReviewOutline, ReviewReport, Status, report_of
 from reviews.core.request import Request
 from reviews.pipeline.review import review_change
@@ -78,14 +78,14 @@ def local_change(ref: str | None, diff: BinaryIO | None) -> Iterator[LocalChange
                 with _diff_change(bulk.with_small_files() if bulk else parsed, worktree) as local:
                     yield replace(local, change=replace(local.change, bulk=bulk))
     elif worktree:
-        with _branch_change(worktree, ref) as local:
+        with branch_change(worktree, ref) as local:
             yield local
     else:
         raise BadInput("This folder is not in a git repository. Give a diff with --diff FILE.")
 
 
 @contextmanager
-def _branch_change(worktree: Worktree, ref: str | None) -> Iterator[LocalChange]:
+def branch_change(worktree: Worktree, ref: str | None) -> Iterator[LocalChange]:
     base_sha = worktree.base(ref)
     branch = ref or (worktree.main_branch() if worktree.head() else None)
     name = re.sub(r"^refs/(heads|remotes)/", "", branch or "an empty repository")
@@ -133,17 +133,21 @@ def worktree_change(
         )
 
 
+def standards_in_force(own: OwnRules, stored: Sequence[Standard]) -> list[Standard]:
+    """Active and shadow rules. If the base has no rule files, the service's copies stand in."""
+    return [*combined(stored, own.vault if own.vault.standards else None), *own.built_in]
+
+
 def local_request(
     local: LocalChange, config: OperatorConfig | None = None, stored: Sequence[Standard] = ()
 ) -> Request:
     config = config or load_operator_config()
     settings = repository_settings(config.defaults, local.base.read)
     own = own_rules(local.base, settings)
-    in_force = combined(stored, own.vault if own.vault.standards else None)
     request = Request(
         change=local.change,
         settings=settings,
-        standards=[*in_force, *own.built_in],
+        standards=standards_in_force(own, stored),
         rule_problems=own.problems,
         lost_rules=own.lost,
         gateway=Gateway(config).routed(key=local.base_sha),

@@ -45,12 +45,13 @@ def flaw_of(content: RuleContent) -> str | None:
 def in_reach(standard: Standard, files: Iterable[FileDiff]) -> bool:
     """Whether it is a pattern rule that applies to any of these files."""
     rule = standard.content
-    return bool(rule.pattern) and any(
-        (grammar := grammar_of(file.path))
-        and applies(rule.language, grammar)
-        and rule.covers(file.path)
-        for file in files
-    )
+    return bool(rule.pattern) and any(reaches(rule, file.path) for file in files)
+
+
+def reaches(rule: RuleContent, path: str) -> bool:
+    """Whether the path is in its scope and, for a pattern, in its language."""
+    fits = not rule.pattern or applies(rule.language, grammar_of(path) or "")
+    return fits and rule.covers(path)
 
 
 def check_patterns(

@@ -98,6 +98,12 @@ class Worktree:
             listed = self._git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return listed.split("\0")[:-1]
 
+    def ignores(self, path: str) -> bool:
+        """Whether git leaves out a file at this path, which need not exist."""
+        with _as_bad_input():
+            # After `./`, a leading colon is part of the name.
+            return self._git.ask("check-ignore", "--quiet", "--", f"./{path}") is not None
+
     def grep(
         self, words: Collection[str], *, extensions: Collection[str], commit: str | None = None
     ) -> Mapping[str, set[str]]:

@@ -23,6 +23,7 @@ for command in (
     audition.audition,
     review.fix,
     review.correct,
+    review.mcp,
     installation.connect,
     installation.doctor,
     installation.run,

@@ -1,6 +1,5 @@
-"""`agnus review`, `fix` and `correct`, which a developer runs in a checkout."""
+"""`agnus review`, `fix`, `correct` and `mcp`, which a developer runs in a checkout."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -31,18 +30,11 @@ def review(
 ) -> None:
     """Review the working tree. Exits 0 on pass, 1 on fail, 2 on bad input, 3 if incomplete."""
     from reviews.core.report import FORMATS
-    from reviews.local import local_change, review_locally
+    from reviews.local import local_change
+    from workers.client.review import review_here_or_there
 
-    with local_change(base, diff) as found:
-        local = replace(found, change=replace(found.change, title=title, description=description))
-        if setting("AGNUS_URL") and local.change.diff.files:
-            from workers.client.service import Client
-
-            report = Client().review(local, repository)
-        else:
-            report = review_locally(local)
-    if report.receipt:
-        report.receipt = replace(report.receipt, base=local.base_name)
+    with local_change(base, diff) as local:
+        report = review_here_or_there(local, repository, title=title, description=description)
     show(FORMATS[output](report))
     raise typer.Exit(EXIT_CODES.get(report.verdict or "", INCOMPLETE))
 
@@ -74,7 +66,7 @@ def fix(
     from reviews.fix_loop.report import report_of
     from workers.fix.coder import Coder
     from workers.fix.loop import LocalLoop
-    from workers.fix.output import FixReport, as_text
+    from workers.fix.output import FixReport, as_text, say
 
     if not coder.strip():
         raise BadInput("--coder is empty. Give the command that runs your coding agent.")
@@ -82,9 +74,9 @@ def fix(
         raise BadInput("This folder is not in a git repository.")
     name, stored = repository or worktree.name, []
     if setting("AGNUS_URL"):
-        from workers.fix.service import stored_rules
+        from workers.client.rules import stored_rules
 
-        stored = stored_rules(name)
+        stored = stored_rules(name, say)
     # The base is settled once: a coder that commits may move the branch that `base` names.
     loop = LocalLoop(
         worktree, worktree.base(base), Coder(command=coder, timeout=timeout), max_rounds, stored
@@ -125,21 +117,29 @@ def correct(
     ] = None,
 ) -> None:
     """Send a correction to the service at AGNUS_URL, and print its id."""
-    from agnus.diffs.text import storable
     from agnus.git.worktree import Worktree
-    from workers.client.corrections import corrections_between
+    from workers.client.corrections import corrections_between, send_correction
     from workers.client.service import Client
 
     client, worktree = Client(), Worktree.find(Path.cwd())
-    about = {
-        "repository": repository or (worktree and worktree.name),
-        "pr_number": pr,
-        "context": storable(context),
-        "evaluation_ids": [str(each) for each in finding or ()],
-    }
-    given = {name: value for name, value in about.items() if value}
+    name = repository or (worktree.name if worktree else None)
     note = partial(typer.echo, err=True)
     for each in corrections_between(original, corrected, path or [], worktree, note):
-        sides = {"original_diff": each.original, "corrected_diff": each.corrected}
-        body = {**sides, "file_paths": each.paths, **given}
-        typer.echo(client.call("POST", "feedback/corrections", body)["id"])
+        sent = send_correction(
+            client, each, repository=name, pr_number=pr, context=context, findings=finding or ()
+        )
+        typer.echo(sent)
+
+
+def mcp(
+    folder: Annotated[
+        Path, typer.Option(exists=True, file_okay=False, help="The checkout, or a folder in it.")
+    ] = Path(),
+    base: Base = None,
+    repository: ServedRepository = None,
+) -> None:
+    """Serve reviews, rules and corrections to a coding agent, by MCP on standard input."""
+    from workers.mcp.checkout import Checkout
+    from workers.mcp.server import serve
+
+    serve(Checkout(folder=folder.resolve(), base=base, repository=repository))

@@ -1,8 +1,9 @@
-"""Reading corrections from two files or two commits, for `agnus correct`."""
+"""Reading corrections from two files or two commits, and sending them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from uuid import UUID
 
 from agnus.config import ReviewSettings, repository_settings
 from agnus.diffs import FileDiff, decode
@@ -12,6 +13,7 @@ from agnus.git.changes import open_change
 from agnus.git.process import Git
 from agnus.git.worktree import Worktree
 from reviews.pipeline.analyse.selection import select_files
+from workers.client.service import Client
 
 MAX_FILES = 50
 MAX_CHARACTERS = 200_000  # of each side, as in the API
@@ -24,6 +26,31 @@ class LocalCorrection:
     original: str
     corrected: str
     paths: Sequence[str]
+
+
+def send_correction(
+    client: Client,
+    correction: LocalCorrection,
+    *,
+    repository: str | None,
+    pr_number: int | None,
+    context: str,
+    findings: Sequence[UUID],
+) -> str:
+    """Returns its id."""
+    about = {
+        "repository": repository,
+        "pr_number": pr_number,
+        "context": storable(context),
+        "evaluation_ids": [str(each) for each in findings],
+    }
+    body = {
+        "original_diff": correction.original,
+        "corrected_diff": correction.corrected,
+        "file_paths": correction.paths,
+        **{name: value for name, value in about.items() if value},
+    }
+    return str(client.call("POST", "feedback/corrections", body)["id"])
 
 
 def corrections_between(

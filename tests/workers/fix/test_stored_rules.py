@@ -28,7 +28,7 @@ def fix(tmp_path, agnus_here, live_server, api):
 
 
 def test_a_fix_is_held_to_the_rules_of_the_service(fix, repository, monkeypatch):
-    monkeypatch.setattr("workers.fix.service.PAGE_SIZE", 1)
+    monkeypatch.setattr("workers.client.rules.PAGE_SIZE", 1)
     owner = {"organisation": repository.organisation, "author": "maintainer", "cause": ""}
     create_rule(RuleContent(statement="Be kind."), **owner)
     rule = create_rule(RuleContent(**NO_PRINT, severity="error"), **owner)

@@ -1,0 +1,41 @@
+"""The rules that the service stores for a repository."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+from urllib.parse import urlencode
+
+from rules.values import RuleContent, Standard
+from workers.client.service import Client
+
+PAGE_SIZE = 200
+
+
+def stored_rules(repository: str | None, warn: Callable[[str], None]) -> list[Standard]:
+    """Raises if the service does not answer: without its rules, a pass would mean nothing."""
+    client = Client()
+    known = (each["name"].lower() for each in _listed(client, "repositories"))
+    if not repository or repository.lower() not in known:
+        warn("Warning: only rule files apply, as the service does not know this repository.")
+        return []
+    return [_standard(each) for each in _listed(client, "rules", repository=repository)]
+
+
+def _listed(client: Client, route: str, **filters: str) -> Iterator[dict[str, Any]]:
+    for page in count(1):
+        query = urlencode({**filters, "page": page, "page_size": PAGE_SIZE})
+        answer = client.call("GET", f"{route}?{query}")
+        yield from answer["items"]
+        if page * PAGE_SIZE >= answer["total"]:
+            return
+
+
+def _standard(rule: dict[str, Any]) -> Standard:
+    return Standard(
+        id=rule["id"],
+        version=str(rule["version"]),
+        content=RuleContent.checked({name: rule[name] for name in RuleContent.model_fields}),
+        path=rule["source_path"],
+        key=rule["key"] if rule["repository"] else "",
+        overrides=rule["overrides"] or "",
+    )

@@ -1,0 +1,1 @@
+"""`agnus mcp`: reviews, rules and corrections as tools for a coding agent."""
