@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import connection, transaction
+from django.db.models.functions import Now
 from pydantic import BaseModel
 
 from agnus.errors import BadInput, Conflict
@@ -11,9 +12,10 @@ from agnus.forges.values import RemotePull
 from agnus.jobs import enqueue
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
-from agnus.redaction.secrets import mask_path
+from agnus.redaction.secrets import mask_path, mask_secrets
+from agnus.vocabulary import Severity
 from reviews.core.report import Status
-from reviews.models import PullRequest, Review
+from reviews.models import PullRequest, Review, StoredFinding
 
 MAX_TITLE, MAX_DESCRIPTION = 1000, 100_000
 
@@ -111,11 +113,23 @@ def restate_sharers(pull: PullRequest, sha: str) -> None:
 def note_closed(repository: Repository, remote: RemotePull) -> None:
     for pull in repository.pulls.filter(number=remote.number):
         if pull.open:
-            pull.open = False
-            pull.save(update_fields=["open"])
+            pull.open, pull.title, pull.author = False, mask_secrets(remote.title), remote.author
+            pull.save(update_fields=["open", "title", "author"])
             restate_sharers(pull, remote.head_sha)
         if remote.merged:
-            enqueue("settle-merge", repository.pk, key=f"merged:{pull.pk}", pull_id=pull.pk)
+            _note_merged(pull, remote.merge_commit)
+
+
+def _note_merged(pull: PullRequest, merge_commit: str) -> None:
+    if merge_commit:
+        pull.merge_commit = merge_commit
+        pull.save(update_fields=["merge_commit"])
+    serious = [each for each in Severity if each.blocks]
+    posted = pull.findings.filter(shown=True, severity__in=serious, dismissed_by="")
+    posted.filter(state=StoredFinding.State.RESOLVED, caught_at=None).update(caught_at=Now())
+    # Two jobs, so that a fault in tracing costs none of the merge's signals.
+    enqueue("settle-merge", pull.repository_id, key=f"merged:{pull.pk}", pull_id=pull.pk)
+    enqueue("trace-fix", pull.repository_id, key=f"traced:{pull.pk}", pull_id=pull.pk)
 
 
 @transaction.atomic(savepoint=False)

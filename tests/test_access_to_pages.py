@@ -35,6 +35,7 @@ admin/rules/rule/*                          403 403   200 200
 admin/reviews/loop/*                        403 403   403 403
 admin/reviews/*/change/                     403 403   200 403
 admin/reviews/*                             403 403   200 200
+admin/feedback/escapedbug/*/change/         403 403   200 403
 admin/feedback/judgement/*/change/          403 403   200 403
 admin/feedback/signal/*/change/             403 403   200 403
 admin/feedback/variant/*/change/            403 403   200 403

@@ -30,6 +30,7 @@ JOBS = [
     ),
     JobKind("poll-reactions", "feedback.signals.reactions.poll_reactions", every=2 * MINUTE),
     JobKind("settle-merge", "feedback.signals.merges.settle_merge"),
+    JobKind("trace-fix", "feedback.escapes.job.trace_fix"),
     JobKind("note-agent-fixes", "feedback.corrections.intake.note_agent_fixes"),
     JobKind(
         "analyse-corrections",

@@ -16,6 +16,7 @@ from agnus.jobs import Lease
 from agnus.limits.buckets import drop_returned
 from agnus.limits.forge_pace import drop_finished_turns
 from agnus.models import Job, KeptReply, ModelCall, Repository
+from feedback.models import Correction
 from reviews.core.report import Status
 from reviews.mirrors import MirrorBudget, local_mirrors
 from reviews.models import Delivery, Review, StoredAnswer
@@ -39,6 +40,10 @@ def purge(lease: Lease) -> str:
         state=Job.State.DONE,
     )
     deliveries = Delivery.objects.filter(received_at__lt=_ago(ONCE_ONLY_DAYS))
+    # Nobody sent these, and they have led to no proposal.
+    unused = Correction.objects.filter(
+        escaped_bugs__created_at__lt=_ago(policy.diff_retention_days), proposal=None
+    )
     drop_returned()
     drop_finished_turns()
     KeptReply.objects.filter(created_at__lt=_ago(policy.retention_days)).delete()
@@ -46,6 +51,7 @@ def purge(lease: Lease) -> str:
         "prompts": _blank(lease, calls, "prompt", "completion"),
         "diffs": _blank(lease, ended, "diff", "submission"),
         "answers": _forget_answers(lease, _ago(policy.retention_days)),
+        "corrections": sum(batch.delete()[0] for batch in _batches(lease, unused)),
         "jobs": sum(batch.delete()[0] for batch in _batches(lease, jobs)),
         "deliveries": sum(batch.delete()[0] for batch in _batches(lease, deliveries)),
     }

@@ -61,6 +61,7 @@ def navigation(request: HttpRequest) -> list[dict[str, object]]:
             "items": [
                 _page("Proposals", "how_to_vote", "feedback.proposal"),
                 _page("Corrections", "difference", "feedback.correction"),
+                _page("Escaped bugs", "bug_report", "feedback.escapedbug"),
                 _page("Rules", "rule", "rules.rule"),
                 _page("Signals", "thumbs_up_down", "feedback.signal"),
                 _page("Suppressions", "volume_off", "feedback.suppression"),

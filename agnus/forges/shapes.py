@@ -1,6 +1,5 @@
 """The JSON objects that the forges have in common, in API answers and in webhooks alike."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
@@ -38,6 +37,7 @@ Text = Annotated[str, AfterValidator(_storable)]
 Id = Annotated[int, Field(gt=0, lt=2**63)]
 Number = Annotated[int, Field(gt=0, lt=2**31)]
 Sha = Annotated[str, Field(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})$")]
+ShaOrEmpty = Annotated[str, Field(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})?$")]
 Label = Annotated[str, Field(pattern=r"^[^\x00-\x20\x7f]+$", max_length=255)]
 Moment = Annotated[
     AwareDatetime, Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
@@ -111,7 +111,7 @@ class Head(Shape):
 class Base(Shape):
     repo: Created | None = None
     ref: Label
-    sha: Annotated[str, Field(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})?$")]
+    sha: ShaOrEmpty
 
 
 class Pull(Authored):
@@ -124,7 +124,8 @@ class Pull(Authored):
     draft: bool = False
     merged: bool = False
     # Gitea leaves `base.sha` empty once the base branch is deleted.
-    merge_base: Annotated[str, Field(pattern=r"^(?:[0-9a-f]{40}|[0-9a-f]{64})?$")] = ""
+    merge_base: ShaOrEmpty = ""
+    merge_commit_sha: ShaOrEmpty | None = None  # before the merge, GitHub names a trial one
 
     @model_validator(mode="after")
     def _has_a_base(self) -> Self:
@@ -144,6 +145,7 @@ class Pull(Authored):
             draft=self.draft,
             open=self.state == "open",
             merged=self.merged,
+            merge_commit=(self.merge_commit_sha or "") if self.merged else "",
             repository_id=self.base.repo.id if self.base.repo else None,
         )
 
@@ -154,7 +156,8 @@ class ListedPull(Pull):
     merged_at: Moment | None = None  # GitHub's lists have no `merged`
 
     def listed(self) -> values.ListedPull:
-        pull = replace(self.value(), merged=self.merged or self.merged_at is not None)
+        merged = self.merged or self.merged_at is not None
+        pull = self.model_copy(update={"merged": merged}).value()
         return values.ListedPull(pull=pull, opened_at=self.created_at, updated_at=self.updated_at)
 
 

@@ -40,6 +40,8 @@ class RemotePull:
     draft: bool
     open: bool
     merged: bool
+    # The merge, the squash, or the last commit of a rebase. Empty until it is merged.
+    merge_commit: str = field(default="", compare=False)
     repository_id: int | None = field(default=None, compare=False)  # the forge's, of its base
 
     def is_outside(self, forge_id: int | None) -> bool:

@@ -137,6 +137,12 @@ class Mirror:
         with self.in_use(), open_tree(self._git, sha) as tree:
             yield tree
 
+    @contextmanager
+    def reading(self) -> Iterator[Git]:
+        """For commands that change nothing."""
+        with self.in_use():
+            yield self._git.with_environment(GIT_LITERAL_PATHSPECS="1")
+
     def _fetch(self, remote: Remote, branch: str, any_sha: str, *refspecs: str) -> str:
         ref = _branch_ref(branch)
         # Under their own names, a branch `a` would stand in the way of a later `a/b`.

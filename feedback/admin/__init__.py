@@ -1,3 +1,3 @@
-from feedback.admin import calibrations, corrections, learning_records, proposals, rules
+from feedback.admin import calibrations, corrections, escapes, learning_records, proposals, rules
 
-__all__ = ["calibrations", "corrections", "learning_records", "proposals", "rules"]
+__all__ = ["calibrations", "corrections", "escapes", "learning_records", "proposals", "rules"]

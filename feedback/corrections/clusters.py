@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from feedback.corrections.edits import Edit
-from feedback.models import Correction
+from feedback.models import Correction, EscapedBug
 from reviews.core.likeness import overlap, stems
 from rules.matches import matches_code
 from rules.values import RuleContent
@@ -20,10 +20,12 @@ SAME_CONTEXT = 0.7
 class Case:
     correction: Correction
     edit: Edit
+    escape: EscapedBug | None = None  # the bug that it fixed, if a review had let that through
 
     @classmethod
-    def of(cls, correction: Correction) -> Self:
-        return cls(correction, Edit.between(correction.original_diff, correction.corrected_diff))
+    def of(cls, correction: Correction, escape: EscapedBug | None = None) -> Self:
+        edit = Edit.between(correction.original_diff, correction.corrected_diff)
+        return cls(correction, edit, escape)
 
     def resembles(self, other: "Case") -> bool:
         edits = overlap(self.edit.swaps, other.edit.swaps)

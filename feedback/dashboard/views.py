@@ -18,7 +18,7 @@ from agnus.admin.spreadsheets import csv_download
 from agnus.models import Repository
 from feedback.dashboard.page import Cell, Page, Panel
 from feedback.dashboard.scope import DEFAULT_PERIOD, PERIODS, Scope, ScopeForm
-from feedback.dashboard.sections import calibration, corpus, feedback, operations
+from feedback.dashboard.sections import bugs, calibration, corpus, feedback, operations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,7 @@ class Section:
 
 SECTIONS = [
     Section(title="Feedback", path="dashboard/", build=feedback.build),
+    Section(title="Bugs", path="dashboard/bugs/", build=bugs.build),
     Section(title="Corpus health", path="dashboard/corpus/", build=corpus.build),
     Section(title="Calibration", path="dashboard/calibration/", build=calibration.build),
     Section(title="Operations", path="dashboard/operations/", build=operations.build),

@@ -2,6 +2,7 @@ from feedback.models.calibration import Calibration, Variant
 from feedback.models.correction import Correction
 from feedback.models.counts import ConfidenceCount, DailyCount
 from feedback.models.embedding import Embedding, RuleVector
+from feedback.models.escape import EscapedBug
 from feedback.models.judgement import Judgement, Outcome
 from feedback.models.polling import PollTurn
 from feedback.models.proposal import AnalysisType, Proposal
@@ -15,6 +16,7 @@ __all__ = [
     "Correction",
     "DailyCount",
     "Embedding",
+    "EscapedBug",
     "Judgement",
     "Outcome",
     "PollTurn",

@@ -9,12 +9,14 @@ import pgtrigger
 from django.db import models
 
 from agnus.models import Repository
+from feedback.models.escape import EscapedBug
 from feedback.models.judgement import Judgement, Outcome
 from reviews.models import Review, StoredFinding
 
 _ADDED, _REMOVED = "SELECT 1 AS sign, * FROM added", "SELECT -1 AS sign, * FROM removed"
 _TOOK = "extract(epoch FROM r.finished_at - r.created_at)::float"
 _OUTCOMES = {name: f"(r.outcome = '{name}')::int" for name in Outcome.values}
+_ESCAPES = {kind: f"(r.kind = '{kind}')::int" for kind in EscapedBug.Kind.values}
 # 1e-9 keeps a confidence on the edge of a tenth from being rounded into the one below.
 _TENTH = "CASE WHEN r.confidence IS NULL THEN -1 ELSE least(floor(r.confidence * 10 + 1e-9), 9) END"
 
@@ -22,14 +24,15 @@ _TENTH = "CASE WHEN r.confidence IS NULL THEN -1 ELSE least(floor(r.confidence *
 class DailyCount(models.Model):
     """A part of one repository's counts for one day, in UTC. Only sums of these rows mean anything.
 
-    Triggers on reviews, findings and judgements add a row for each change, in its transaction. They
-    never update one, so writers neither wait for each other nor deadlock.
+    Triggers on what is counted add a row for each change, in its transaction. They never update
+    one, so writers neither wait for each other nor deadlock.
     """
 
     UNDER = ("under_30s", "under_60s", "under_120s", "under_300s")
     MEASURES = (
         *("reviews", "incomplete", "cost", "timed", "seconds", *UNDER),
         *("comments", "signalled", "accepted", "rejected", "ignored"),
+        *("caught", "missed", "held_back", "overruled"),
     )
 
     # Erasing a repository's findings adds rows here, so a trigger deletes these, last of all.
@@ -55,6 +58,11 @@ class DailyCount(models.Model):
     accepted = models.IntegerField(db_default=0)
     rejected = models.IntegerField(db_default=0)
     ignored = models.IntegerField(db_default=0)
+    # By the day of the merge that held the fix.
+    caught = models.IntegerField(db_default=0)
+    missed = models.IntegerField(db_default=0)
+    held_back = models.IntegerField(db_default=0)
+    overruled = models.IntegerField(db_default=0)
 
     class Meta:
         indexes = [models.Index(fields=["repository", "day"], name="counts_by_repository")]
@@ -159,7 +167,8 @@ class CountedFinding(StoredFinding):
                 "r.created_at",
                 "LEFT JOIN feedback_judgement j ON j.finding_id = r.id WHERE r.shown",
                 {"comments": "1", "signalled": "(j.finding_id IS NOT NULL)::int"},
-            )
+            ),
+            _count("r.caught_at", "WHERE r.caught_at IS NOT NULL", {"caught": "1"}),
         )
 
 
@@ -176,6 +185,13 @@ class CountedJudgement(Judgement):
                 {"signalled": "1"},
             ),
         )
+
+
+class CountedEscape(EscapedBug):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = _counting(_count("r.created_at", "", _ESCAPES))
 
 
 class CountedRepository(Repository):

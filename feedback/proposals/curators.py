@@ -7,7 +7,7 @@ CURATORS = "Curators"
 _PERMISSIONS = {
     "feedback": [
         *("view_proposal", "change_proposal", "view_correction", "change_correction"),
-        *("view_suppression", "change_suppression", "view_signal"),
+        *("view_suppression", "change_suppression", "view_signal", "view_escapedbug"),
         *("view_calibration", "change_calibration"),
     ],
     "rules": ["view_rule", "add_rule", "change_rule"],

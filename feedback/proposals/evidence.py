@@ -10,7 +10,7 @@ from agnus.config import load_operator_config
 from agnus.models import Organisation, Repository
 from agnus.redaction import tags_in
 from agnus.vocabulary import DataTag
-from feedback.models import Correction, Judgement, Proposal
+from feedback.models import Correction, EscapedBug, Judgement, Proposal
 from reviews.models import Review, ReviewThread
 from reviews.models.data_tags import tags_by_policy, tags_of_reviews
 from rules.corpus import rules_of
@@ -52,6 +52,10 @@ def tags_of_evidence(
         *(j.pk for j in judgements),
     ]
     pulls = [*(each.pr_number for each in corrections), *(each.pr_number for each in threads)]
+    escapes = EscapedBug.objects.filter(correction__in=[each.pk for each in corrections])
+    for fix, file in escapes.values_list("fix__number", "file"):
+        pulls.append(fix)
+        files.append(file)
     sources = Review.objects.filter(
         Q(findings__in=findings) | Q(repository=repository, pull__number__in=pulls)
     )

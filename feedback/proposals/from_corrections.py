@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from pgvector.django import MaxInnerProduct
 
 from agnus.gateway import Embedder, EmbeddingFailed
 from feedback.corrections.clusters import Case, clustered
-from feedback.models import Correction, Proposal, RuleVector
+from feedback.models import Correction, EscapedBug, Proposal, RuleVector
 from feedback.proposals.drafts import FAILED, NO_ROOM, Draft, Drafter, NoDraft
 from feedback.proposals.evidence import Ground, tags_of_evidence
 from feedback.proposals.propose import REOPENABLE, Evidence, add_evidence, propose
@@ -21,6 +21,8 @@ NEAREST = 8  # rules shown to the model
 BATCH = 64
 
 MAX_CORRECTIONS = 1000  # of one repository in one run
+
+ESCAPED_ONCE = "Waiting for a like correction: one escaped bug makes no rule."
 
 _FAILED_BEFORE = Q(note__startswith=FAILED)
 
@@ -74,6 +76,9 @@ def read_corrections(drafter: Drafter) -> None:
             add_evidence(like, evidence)
             continue
         rows = unanalysed().filter(pk__in=[each.pk for each in evidence.corrections])
+        if _escaped_once(cluster):
+            rows.update(note=ESCAPED_ONCE)
+            continue
         try:
             draft = _draft_for(drafter, cluster)
         except NoDraft as why:
@@ -94,8 +99,18 @@ def read_corrections(drafter: Drafter) -> None:
 def _clusters(ground: Ground) -> list[list[Case]]:
     """Those that failed before come last, or they could use up every run's drafts."""
     waiting = unanalysed().filter(repository=ground.repository).alias(failed=_FAILED_BEFORE)
-    cases = [Case.of(each) for each in waiting.order_by("failed", "created_at")[:MAX_CORRECTIONS]]
+    # Escaped bugs can wait for months, and must not fill the batch.
+    waiting = waiting.alias(escaped=Exists(EscapedBug.objects.filter(correction=OuterRef("pk"))))
+    batch = list(waiting.order_by("failed", "escaped", "created_at")[:MAX_CORRECTIONS])
+    escapes = {bug.correction_id: bug for bug in EscapedBug.objects.filter(correction__in=batch)}
+    cases = [Case.of(each, escapes.get(each.pk)) for each in batch]
     return sorted(clustered(cases), key=lambda each: each[0].correction.note.startswith(FAILED))
+
+
+def _escaped_once(cluster: Sequence[Case]) -> bool:
+    """Whether it holds only bugs of one pull request. Tracing is a guess, and may be wrong once."""
+    pulls = {case.escape and case.escape.pull_id for case in cluster}
+    return len(pulls) == 1 and None not in pulls
 
 
 def _first_cases(ground: Ground) -> list[tuple[Case, Proposal]]:

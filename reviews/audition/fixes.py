@@ -49,12 +49,16 @@ _DEFINITION = re.compile(r"\s*(export |async |pub )*(def|func|function|fn|class|
 _MAX_LINE_READ = 500  # characters
 
 
+def may_be_a_fix(title: str) -> bool:
+    return title.startswith("Revert ") or bool(_FIX.search(title))
+
+
 def claims_a_fix(commit: Commit) -> bool:
-    if len(commit.parents) > 1 and not commit.merges_pull_request:
+    if not commit.parents or (len(commit.parents) > 1 and not commit.merges_pull_request):
         return False
     if commit.title.startswith("Revert "):  # most are changes of mind
         return bool(_HARM.search(commit.message.partition("\n")[2]))
-    return bool(commit.parents and _FIX.search(commit.title))
+    return may_be_a_fix(commit.title)
 
 
 def is_chore(commit: Commit) -> bool:

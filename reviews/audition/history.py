@@ -1,4 +1,4 @@
-"""The commits behind HEAD, and the pull request in which each was merged."""
+"""The commits of a branch, and the pull request in which each was merged."""
 
 import re
 from dataclasses import dataclass
@@ -48,8 +48,8 @@ def local_git(worktree: Worktree) -> Git:
 
 
 class History:
-    def __init__(self, git: Git) -> None:
-        self.commits = {commit.sha: commit for commit in _log(git)}  # the newest first
+    def __init__(self, git: Git, tip: str) -> None:
+        self.commits = {commit.sha: commit for commit in _log(git, tip)}  # the newest first
         self._merged_in: dict[str, Commit | None] = {}
         self._assign_merges()
 
@@ -75,12 +75,12 @@ class History:
                 tips += [(side, commit if commit.merges_pull_request else merge) for side in sides]
 
 
-def _log(git: Git) -> list[Commit]:
+def _log(git: Git, tip: str) -> list[Commit]:
     options = ["-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%at %ct%n%B"]
     try:
-        if not git.ask("rev-parse", "--verify", "--quiet", "HEAD"):
+        if not git.ask("rev-parse", "--verify", "--quiet", tip):
             raise BadInput("This branch has no commits yet, so it has no past bugs.")
-        records = git.text("log", f"--max-count={MAX_COMMITS}", *options, "HEAD", "--")
+        records = git.text("log", f"--max-count={MAX_COMMITS}", *options, tip, "--")
     except GitFailed as error:
         raise BadInput(f"The history cannot be read: {error}") from error
     return [_commit(record) for record in records.split("\0") if record]

@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from agnus.config import ReviewSettings
@@ -58,7 +58,7 @@ _HUGE = "traced to a huge change"
 
 def mine(worktree: Worktree, settings: ReviewSettings, limit: int) -> Casebook:
     """At most `limit` changes, by their newest fix."""
-    tracer, book = _Tracer(worktree, settings), Casebook()
+    tracer, book = Tracer(local_git(worktree), settings, worktree.read), Casebook()
     history, deadline = tracer.history, time.monotonic() + MAX_SECONDS
     found: dict[str, Case] = {}
     used: set[Commit] = set()
@@ -87,7 +87,7 @@ def mine(worktree: Worktree, settings: ReviewSettings, limit: int) -> Casebook:
     return book
 
 
-def _shortfalls(tracer: "_Tracer", book: Casebook) -> Iterator[str]:
+def _shortfalls(tracer: "Tracer", book: Casebook) -> Iterator[str]:
     if tracer.git.text("rev-parse", "--is-shallow-repository") == "true":
         yield "This clone is shallow. For its whole history, run `git fetch --unshallow`."
     if len(tracer.history.commits) == MAX_COMMITS:
@@ -99,12 +99,18 @@ def _shortfalls(tracer: "_Tracer", book: Casebook) -> Iterator[str]:
         )
 
 
-class _Tracer:
-    def __init__(self, worktree: Worktree, settings: ReviewSettings) -> None:
-        self.git = local_git(worktree)
-        self.history = History(self.git)
+class Tracer:
+    def __init__(
+        self,
+        git: Git,
+        settings: ReviewSettings,
+        read: Callable[[str], str | None],  # one of today's files
+        tip: str = "HEAD",
+    ) -> None:
+        self.git = git
+        self.history = History(git, tip)
         self._settings = settings
-        listed = worktree.read(".git-blame-ignore-revs") or ""
+        listed = read(".git-blame-ignore-revs") or ""
         self._ignored = set(re.findall(r"(?m)^\s*(\w+)", listed)) & self.history.commits.keys()
 
     def trace(self, fix: Commit) -> Case:

@@ -66,6 +66,9 @@ class StoredFinding(models.Model):
     reason = models.CharField(max_length=32, blank=True, help_text="Why it was suppressed.")
     detail = models.TextField(blank=True)
     resolved_in = models.CharField(max_length=64, blank=True)
+    caught_at = models.DateTimeField(
+        null=True, blank=True, help_text="If it was serious: when it was merged as fixed."
+    )
     shown = models.BooleanField(default=False, help_text="Posted inline or in the summary.")
     comment = models.CharField(max_length=16, choices=Comment, default=Comment.NONE)
     comment_id = models.BigIntegerField(null=True, blank=True)
@@ -82,6 +85,11 @@ class StoredFinding(models.Model):
                 fields=["rule_id", "created_at"],
                 condition=models.Q(curated=True),
                 name="findings_by_rule",
+            ),
+            models.Index(
+                fields=["caught_at"],
+                condition=models.Q(caught_at__isnull=False),
+                name="findings_caught",
             ),
             # Admin's order and filters, so that a list is paged without reading its rows.
             models.Index(

@@ -17,6 +17,7 @@ class PullRequest(models.Model):
     title = models.TextField(blank=True)
     author = models.CharField(max_length=255, blank=True)
     open = models.BooleanField(default=True)
+    merge_commit = models.CharField(max_length=64, blank=True, default="", db_default="")
     # The review that its findings are up to date with.
     latest_review = models.ForeignKey(
         "reviews.Review", models.SET_NULL, null=True, blank=True, related_name="+"
@@ -31,6 +32,7 @@ class PullRequest(models.Model):
     pause_changed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        indexes = [models.Index(fields=["merge_commit"], name="pulls_by_merge")]
         constraints = [
             models.UniqueConstraint(fields=["repository", "number"], name="one_pull_per_number")
         ]

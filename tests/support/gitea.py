@@ -145,9 +145,9 @@ class Repository:
     def close_pull(self, number):
         self.api("PATCH", f"/pulls/{number}", user=self.forge.maintainer, json={"state": "closed"})
 
-    def merge_pull(self, number):
+    def merge_pull(self, number, how="merge"):
         path = f"/repos/{self.name}/pulls/{number}/merge"
-        options = {"user": self.forge.maintainer, "json": {"Do": "merge"}}
+        options = {"user": self.forge.maintainer, "json": {"Do": how}}
         # Gitea refuses until it has checked for conflicts.
         wait_until(lambda: self.forge.request("POST", path, **options).is_success, "the merge")
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from agnus.models import ApiKey, AuditEvent, Connection, Job
 from agnus.repositories.connect import create_repository
-from feedback.models import Signal, Suppression, Variant
+from feedback.models import EscapedBug, Signal, Suppression, Variant
 from feedback.signals.record import record_signal
 from reviews.fix_loop.rounds import start_loop
 from reviews.requests import Submission
@@ -66,7 +66,10 @@ def populated(name) -> dict[str, Model]:
     repository.reviews.update(status="done")
     vote = {"source": Signal.Source.API, "authority": Signal.Authority.WRITER}
     calibration(repository)
+    pull, fix = (repository.pulls.create(number=number, title=name) for number in (901, 902))
+    bug = {"pull": pull, "fix": fix, "finding": finding, "correction": proposal.corrections.get()}
     rows = [
+        EscapedBug.objects.create(repository=repository, line=1, kind="overruled", **bug),
         *(repository, repository.organisation, rule, proposal, proposal.corrections.get()),
         *(loop, loop.rounds.get().review, finding, finding.judgement, calibration(repository)),
         record_signal(finding, Signal.Value.ACCEPTED, **vote),

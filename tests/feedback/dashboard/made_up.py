@@ -1,17 +1,19 @@
 """A made-up history of any size, for tests, screenshots and the benchmark."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
 from agnus.jobs import Queue
 from agnus.models import Job
 from agnus.repositories.connect import create_repository
-from feedback.models import Calibration, Correction, Judgement, Proposal, Variant
+from feedback.models import Calibration, Correction, EscapedBug, Judgement, Proposal, Variant
 from feedback.scoring.thresholds import choose_threshold
 from feedback.scoring.values import Label, Outcome, Scored
-from reviews.models import Review, StoredFinding
+from reviews.models import PullRequest, Review, StoredFinding
 from rules.models import Rule
 from tests.support.learning import stored_finding
 
@@ -52,6 +54,7 @@ def history(*, findings, repositories=2, days=120, rules=None):
     _reviews(findings // 4, f"({ids})[1 + floor(random() ^ 1.6 * {len(owners)})]", days)
     _findings(owners[0], rules)
     _judgements(days)
+    _bugs(ids, len(owners), count=max(12, findings // 100), days=days)
     _corpus(owners, count=max(12, findings // 200), days=days)
     _calibrations(owners[0])
     for state in ("queued", "queued", "running", "failed", "done"):
@@ -124,6 +127,27 @@ def _judgements(days):
         confidence="CASE WHEN rule_id IS NULL THEN round(0.5 + random()::numeric / 2, 2) END",
         outcome=f"CASE WHEN random() < {rejected} THEN 'rejected' "
         "WHEN random() < 0.3 THEN 'ignored' ELSE 'accepted' END",
+    )
+
+
+def _bugs(ids, repositories, count, days):
+    fixed = StoredFinding.objects.filter(judgement__outcome="accepted", pk__lt=UUID(int=2**126))
+    fixed.update(caught_at=F("created_at"))
+    pulls, first = PullRequest._meta.db_table, 10**6  # the benchmarks add lower numbers
+    insert(
+        PullRequest(title="Fix the total", open=False),
+        f"generate_series(1, {count + repositories}) n",
+        repository_id=f"({ids})[1 + mod(n, {repositories})]",
+        number=f"{first} + n - 1",
+    )
+    insert(
+        EscapedBug(file="app.py", line=2),
+        f"{pulls} pull JOIN {pulls} fix ON fix.number = pull.number + {repositories}",
+        repository_id="pull.repository_id",
+        pull_id="pull.id",
+        fix_id="fix.id",
+        kind="(ARRAY['missed', 'missed', 'held_back', 'overruled'])[1 + floor(random() * 4)]",
+        created_at=f"now() - (pull.number - {first}) * interval '{days} days' / {count}",
     )
 
 

@@ -28,7 +28,7 @@ def test_charts_fit_a_phone_and_follow_the_theme(page, live_server, admin_user):
     sign_in(page, live_server.url)
     page.set_viewport_size({"width": 360, "height": 844})
     page.goto(f"{live_server.url}/dashboard/")
-    for name, charts in {"Corpus health": 2, "Calibration": 4, "Feedback": 4}.items():
+    for name, charts in {"Bugs": 2, "Corpus health": 2, "Calibration": 4, "Feedback": 4}.items():
         page.get_by_label("Dashboard sections").get_by_text(name).click()
         page.wait_for_function(f"document.title.startsWith('{name}') && {DRAWN} === {charts}")
         assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -89,7 +89,7 @@ def test_counts_and_the_metrics_api_agree_with_the_rows_after_edits_and_compacti
 
 def test_the_migration_counts_what_was_there_before_it(db):
     history(findings=200)
-    before = totals()
+    before = totals(*DailyCount.MEASURES[: DailyCount.MEASURES.index("caught")])
     DailyCount.objects.all().delete()
     with connection.cursor() as cursor:
         cursor.execute("".join(import_module("feedback.migrations.0005_counting").SO_FAR))

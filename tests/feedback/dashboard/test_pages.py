@@ -128,7 +128,8 @@ def test_the_curve_marks_a_threshold_that_lies_between_its_points(owners):
 
 
 def test_empty_pages_say_what_to_do_next(admin_client):
-    advice = ["/agnus accept", "agnus correct", "agnus run recalibrate", "open a pull request"]
+    advice = ["/agnus accept", "merged fix", "agnus correct", "agnus run recalibrate"]
+    advice += ["open a pull request"]
     for path, words in zip(PATHS, advice, strict=True):
         page = admin_client.get(f"{path}?period=all").text
         assert words in page
@@ -157,8 +158,8 @@ def test_text_stays_text_in_pages_and_files(curator, owners):
     text = '=SUM(1,2) "é" <img src=x>\nmore'
     Rule.objects.update(statement=text)
     Variant.objects.update(endpoint=text)
-    for path in PATHS[1:3]:
+    for path in PATHS[2:4]:
         page = curator.get(path).text
         assert "&lt;img src=x&gt;" in page
         assert "<img src=x>" not in page
-    assert table(curator.get(f"{PATHS[1]}?export=silent-rules"))[1][0] == f"'{text}"
+    assert table(curator.get(f"{PATHS[2]}?export=silent-rules"))[1][0] == f"'{text}"

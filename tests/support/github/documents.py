@@ -86,7 +86,7 @@ def written(url, account, body, links="html"):
 def pull(repo, change):
     return (
         written(repo.url, change.author, change.body or None, f"{_PULL_LINKS} diff patch")
-        | _each("assignee auto_merge closed_at merge_commit_sha mergeable", None)
+        | _each("assignee auto_merge closed_at mergeable", None)
         | _each("merged_by milestone", None)
         | _each("additions changed_files comments commits deletions review_comments", 0)
         | _each("locked maintainer_can_modify", False)
@@ -101,6 +101,7 @@ def pull(repo, change):
             "state": change.state,
             "draft": change.draft,
             "merged": change.merged,
+            "merge_commit_sha": change.merge_commit,
             "created_at": moment(change.created_at),
             "updated_at": moment(change.updated_at),
             "merged_at": moment(change.updated_at) if change.merged else None,

@@ -27,6 +27,7 @@ class Pull:
     base_sha: str = ""
     state: str = "open"
     merged: bool = False
+    merge_commit: str | None = None
     id: int = field(default_factory=lambda: next(ids))
     created_at: float = field(default_factory=time.time)
     updated_at: float = field(default_factory=time.time)

@@ -101,13 +101,20 @@ class Repository:
         changes = {"base": {"ref": {"from": former}, "sha": {"from": self.pulls[number].base_sha}}}
         self._change(number, "edited", extra={"changes": changes}, base=base, base_sha=sha)
 
-    def merge_pull(self, number):
+    def merge_pull(self, number, how="merge"):
+        """Or `squash`, or `rebase`."""
         pull = self.pulls[number]
-        base = f"refs/heads/{pull.base}"
-        tree = self.git("merge-tree", "--write-tree", base, pull.head_sha)
-        merge = self.git("commit-tree", tree, "-p", base, "-p", pull.head_sha, "-m", "Merge")
-        self.git("update-ref", base, merge)
-        self._change(number, "closed", state="closed", merged=True)
+        tip = base = f"refs/heads/{pull.base}"
+        steps = [pull.head_sha]
+        if how == "rebase":
+            steps = self.git("rev-list", "--reverse", f"{base}..{pull.head_sha}").split()
+        message = {"merge": "Merge", "squash": f"{pull.title} (#{number})"}.get(how, pull.title)
+        side = ["-p", pull.head_sha] if how == "merge" else []
+        for sha in steps:
+            tree = self.git("merge-tree", "--write-tree", base, sha)
+            tip = self.git("commit-tree", tree, "-p", tip, *side, "-m", message)
+        self.git("update-ref", base, tip)
+        self._change(number, "closed", state="closed", merged=True, merge_commit=tip)
 
     def comment(self, user, number, body):
         comment = self.add_comment(user, number, body)

@@ -1,0 +1,1 @@
+"""Bugs that got past a review, found when their fix is merged."""
