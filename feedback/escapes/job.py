@@ -19,7 +19,7 @@ from feedback.escapes.reviewed import Suspects, as_reviewed
 from feedback.models import Correction, EscapedBug
 from reviews.analysers.secrets.scan import mask_change
 from reviews.audition import fixes
-from reviews.audition.cases import NoCase
+from reviews.audition.cases import NoCase, changed_lines
 from reviews.audition.history import Commit
 from reviews.audition.origins import Tracer
 from reviews.mirrors import mirror_of
@@ -64,15 +64,16 @@ def _trace(
 ) -> EscapedBug:
     base = _base_before(pull, remote, mirror)
     fix = _as_one_commit(remote, mirror.fork(base, remote.head_sha))
-    if not fixes.claims_a_fix(fix):
-        raise NoCase("it does not say that anything was broken")
+    is_revert = fixes.is_revert(fix.title)
     with mirror.tree(tip) as today, mirror.reading() as git:
         settings = repository_settings(load_operator_config().defaults, today.read)
         tracer = Tracer(git, settings, today.read, tip=base)
-        suspects = as_reviewed(pull, tracer, tracer.trace(fix), base)
+        suspects = as_reviewed(pull, tracer, tracer.trace(fix, as_revert=is_revert), base)
     with mirror.change(base, remote.head_sha) as change:
         selection = select_files(change, settings)
-        edited = fixes.suspect_lines(fixes.product_files(selection.files))
+        edited = fixes.suspect_lines(
+            fixes.product_files([*selection.files, *selection.structural]), of_a_revert=is_revert
+        )
         masked, masker = mask_change(selection.change)
     pairs = zip(selection.change.diff.files, masked.diff.files, strict=True)
     files = [safe for file, safe in pairs if file.old_path in edited and not file.deleted]
@@ -80,7 +81,9 @@ def _trace(
     lease.confirm()
     with transaction.atomic():
         bug, is_new = _record(pull, suspects)
-        if is_new and not _is_an_agents(pull, remote, settings):
+        # A revert shows the lesson only if it says what broke, and takes little else back.
+        teaches = fixes.claims_a_fix(fix) and 0 < changed_lines(files) <= 2 * fixes.MAX_LINES
+        if is_new and teaches and not _is_an_agents(pull, remote, settings):
             bug.correction = _correction(bug, files, title, remote.author)
             bug.save(update_fields=["correction"])
     return bug

@@ -12,6 +12,7 @@ from reviews.pipeline.classify.classifier import PROSE_PATH, TEST_PATH
 # Past these, most of what a fix touches is not the fault.
 MAX_FILES = 4
 MAX_LINES = 60
+MAX_OF_A_REVERT = (50, 1500)  # which takes the whole change back
 
 
 def _words(words: str) -> re.Pattern[str]:
@@ -49,14 +50,18 @@ _DEFINITION = re.compile(r"\s*(export |async |pub )*(def|func|function|fn|class|
 _MAX_LINE_READ = 500  # characters
 
 
+def is_revert(title: str) -> bool:
+    return bool(re.match(r"revert\b", title, re.IGNORECASE))
+
+
 def may_be_a_fix(title: str) -> bool:
-    return title.startswith("Revert ") or bool(_FIX.search(title))
+    return is_revert(title) or bool(_FIX.search(title))
 
 
 def claims_a_fix(commit: Commit) -> bool:
     if not commit.parents or (len(commit.parents) > 1 and not commit.merges_pull_request):
         return False
-    if commit.title.startswith("Revert "):  # most are changes of mind
+    if is_revert(commit.title):  # many are changes of mind, which make a poor test of a reviewer
         return bool(_HARM.search(commit.message.partition("\n")[2]))
     return may_be_a_fix(commit.title)
 
@@ -76,7 +81,7 @@ def product_files(files: Sequence[FileDiff]) -> list[FileDiff]:
     return [file for file in files if not any(sign.search(file.path) for sign in signs)]
 
 
-def suspect_lines(files: Sequence[FileDiff]) -> dict[str, list[int]]:
+def suspect_lines(files: Sequence[FileDiff], *, of_a_revert: bool = False) -> dict[str, list[int]]:
     """By old path: the code that the fix changed, and the code beside what it only inserted."""
     if not files:
         raise NoCase("only tests, docs, CI, dependencies or ignored files")
@@ -86,7 +91,8 @@ def suspect_lines(files: Sequence[FileDiff]) -> dict[str, list[int]]:
     if not edited:
         raise NoCase("only comments, imports, wording or layout")
     size = sum(_is_code(ln) and ln.kind is not LineKind.CONTEXT for f in edited for ln in f.lines())
-    if len(edited) > MAX_FILES or size > MAX_LINES:
+    most_files, most_lines = MAX_OF_A_REVERT if of_a_revert else (MAX_FILES, MAX_LINES)
+    if len(edited) > most_files or size > most_lines:
         raise NoCase("too large to be one fix")
     return {
         file.old_path: numbers

@@ -113,11 +113,14 @@ class Tracer:
         listed = read(".git-blame-ignore-revs") or ""
         self._ignored = set(re.findall(r"(?m)^\s*(\w+)", listed)) & self.history.commits.keys()
 
-    def trace(self, fix: Commit) -> Case:
+    def trace(self, fix: Commit, *, as_revert: bool = False) -> Case:
         if fixes.is_chore(fix):
             raise NoCase("lint, typos, tests, docs or other chores, by the message")
         with open_change(self.git, fix.parents[0], fix.sha) as change:
-            suspects = fixes.suspect_lines(fixes.product_files(self._reviewed(change)))
+            selection = select_files(change, self._settings)
+            removed = selection.structural if as_revert else ()
+            edited = fixes.product_files([*selection.files, *removed])
+            suspects = fixes.suspect_lines(edited, of_a_revert=as_revert)
         origins = [
             origin
             for path, lines in suspects.items()

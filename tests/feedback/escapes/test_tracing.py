@@ -78,17 +78,22 @@ def test_a_rebase_is_traced_to_a_finding_that_was_held_back_before_its_line_move
     assert EscapedBug.objects.get().line == 3
 
 
-def test_a_revert_counts_if_it_says_what_broke_and_an_older_squash_is_traced(service, model):
+def test_a_revert_counts_teaches_if_it_says_what_broke_and_an_older_squash_is_traced(
+    service, model
+):
     model.reply([finding()])
     bug = merged(service, BUGGY, how="squash")
     PullRequest.objects.update(merge_commit="")
     revert = merged(service, PROJECT, 'Revert "Divide"', "squash", body="It broke the start.")
     assert escapes() == [(bug.number, revert.number, "overruled", "ignored")]
 
-    merged(service, BUGGY)
+    module = "".join(f"rate_{n} = 1 / {n}\n" for n in range(100))
+    model.reply()
+    large = merged(service, {"rates.py": module})
     template = "Reverts team/bug-tracker#3\n\n- [ ] Bug fix\n<!-- Say what\nbroke. -->"
-    merged(service, PROJECT, 'Revert "Divide"', body=template)
-    assert "does not say" in last_outcome()
+    merged(service, {"rates.py": None}, 'Revert "Add rates"', body=template)
+    taught = dict(EscapedBug.objects.values_list("pull__number", "correction"))
+    assert (bool(taught[bug.number]), taught[large.number]) == (True, None)
 
 
 def test_code_that_no_review_covered_is_no_miss(service, model):
