@@ -1,5 +1,6 @@
 """What people teach in their own words: reasons, conventions and `/agnus remember`."""
 
+import re
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -11,8 +12,8 @@ from agnus.vocabulary import DataTag
 from feedback.models import AnalysisType, Proposal, Signal
 from feedback.proposals.drafts import Draft
 from feedback.proposals.evidence import Ground
-from feedback.proposals.propose import Evidence, Quote, are_alike, propose
-from feedback.signals.record import add_reason, record_signal
+from feedback.proposals.propose import Evidence, Quote, propose
+from feedback.signals.record import add_reason, as_reason, record_signal
 from reviews.core.talk import OBJECTIONS, Outcome
 from reviews.jobs.commands import MAX_ARGUMENT, Answer, Command
 from reviews.models import PullRequest, StoredAnswer
@@ -31,11 +32,11 @@ def learn_from_answer(given: StoredAnswer, url: str) -> str:
             source=Signal.Source.THREAD,
             authority=Signal.Authority.WRITER,
             voter=given.author,
-            reason=given.said,
+            reason=as_reason(given.said),
             key=given.pk.hex,
         )
     if given.finding and given.outcome in OBJECTIONS:
-        add_reason(given.finding, given.author, given.said)
+        add_reason(given.finding, given.author, as_reason(given.said))
     if not (statement := given.response.convention):
         return ""
     quote = Quote(source=f"{given.author} on #{given.pull.number}", text=given.said, url=url)
@@ -44,7 +45,7 @@ def learn_from_answer(given: StoredAnswer, url: str) -> str:
 
 def remember(command: Command, forge: Forge) -> Answer:
     pull, author = stored_pull(command.repository, command.number), command.author
-    if command.by_bot or pull.settings.is_agent(author):
+    if command.by_bot or command.settings(forge).is_agent(author):
         return Answer(f"Nothing was proposed: `{author}` is a bot or an agent.", refuses=True)
     if not command.argument:
         return Answer("Nothing was proposed. Say what to remember: `/agnus remember TEXT`.")
@@ -61,7 +62,7 @@ def remember(command: Command, forge: Forge) -> Answer:
 @transaction.atomic
 def _proposed(pull: PullRequest, statement: str, quote: Quote, tags: Iterable[DataTag]) -> str:
     ground = Ground.of(pull.repository)
-    if known := next((r for r in ground.rules() if are_alike(r.statement, statement)), None):
+    if known := next((r for r in ground.rules() if _words(r.statement) == _words(statement)), None):
         return f"The rule `{known.pk}` says that already."
     content = inheriting(RuleContent(statement=statement[:MAX_STATEMENT]), frozenset(tags))
     explanation = "A person with write access said so on a pull request."
@@ -71,3 +72,8 @@ def _proposed(pull: PullRequest, statement: str, quote: Quote, tags: Iterable[Da
         return f"A curator has dismissed this rule: {proposal.content.statement}"
     enqueue("backtest")
     return f"This is proposed as a rule, and waits for a curator: {proposal.content.statement}"
+
+
+def _words(statement: str) -> list[str]:
+    """In their order: the same words in another may say the opposite."""
+    return re.findall(r"\w+", statement.lower())

@@ -40,9 +40,9 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
     if not pull.open:
         pull.open = True
         pull.save(update_fields=["open"])
-    if pull.paused_by and pull.status_sha == remote.head_sha:
-        return None  # its status says so already
-    live = pull.reviews.filter(dry_run=False).exclude(status__in=[Status.SUPERSEDED, Status.FAILED])
+    # While it is paused, each head gets a review that only sets its status, and ends superseded.
+    ended = [] if pull.paused_by else [Status.SUPERSEDED, Status.FAILED]
+    live = pull.reviews.filter(dry_run=False).exclude(status__in=ended)
     # Only the newest counts: after a push back to an older head, that head needs its review again.
     base_ref = mask_path(remote.base_ref)
     before = live.values_list("head_sha", "base_ref").first()

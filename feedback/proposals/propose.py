@@ -116,10 +116,6 @@ def keep_rule(ground: Ground, rule: Rule, why: str, rejections: Sequence[Judgeme
     record.rejections.add(*rejections)
 
 
-def are_alike(one: str, other: str) -> bool:
-    return _agree(one, other) and overlap(stems(one), stems(other)) >= SAME_STATEMENT
-
-
 def _agree(one: str, other: str) -> bool:
     """One word turns a rule round, however alike the rest is."""
     return bool(_FORBIDS.search(one)) == bool(_FORBIDS.search(other))

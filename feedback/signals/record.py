@@ -78,12 +78,17 @@ def add_reason(finding: StoredFinding, voter: str, reason: str) -> None:
         _judge(finding, signal)
 
 
+def as_reason(objection: str) -> str:
+    """One that opens with "Later in the function" is no promise to fix it later."""
+    return f"In the thread: {objection}" if defers(objection) else objection
+
+
 def _reason_in_its_thread(finding: StoredFinding, voter: str, source: Signal.Source) -> str:
     """The voter's own. A finding that was merged as it stood takes that of whoever objected."""
     objections = finding.answers.filter(may_teach=True, outcome__in=OBJECTIONS).exclude(said="")
     if source != Signal.Source.MERGE:
         objections = objections.filter(author__iexact=voter)
-    return objections.values_list("said", flat=True).last() or ""
+    return as_reason(objections.values_list("said", flat=True).last() or "")
 
 
 def _locked(finding: StoredFinding) -> StoredFinding:

@@ -131,7 +131,7 @@ class History:
     held_back: tuple[Finding, ...] = ()  # over the comment limit when they were found
     overview: str = ""
     walkthrough: Walkthrough = field(default_factory=Walkthrough)
-    tags: frozenset[DataTag] = frozenset()  # of the review that wrote those two
+    tags: frozenset[DataTag] = frozenset()  # of the reviews that wrote those two
 
     def after(self, result: Result) -> "History":
         """What the next review starts from."""
@@ -144,7 +144,7 @@ class History:
             held_back=tuple(s.finding for s in result.suppressed if s.reason is Reason.OVER_LIMIT),
             overview=result.overview,
             walkthrough=result.walkthrough,
-            tags=frozenset(result.receipt.data_tags),
+            tags=result.tags,
         )
 
 

@@ -167,6 +167,7 @@ class Result:
     resolved: tuple[Finding, ...]  # open before this review, and fixed now
     overview: str  # the model's own words on the change
     walkthrough: Walkthrough = field(default_factory=Walkthrough)
+    summary_tags: tuple[DataTag, ...] = ()  # of earlier reviews, whose words those two may keep
     receipt: Receipt
     coverage: Coverage
     retry_after: float | None = None  # seconds, if the model is away or busy for now
@@ -175,6 +176,10 @@ class Result:
     digest: str = ""  # names the reviewed diff by its content
     created: tuple[str, ...] = ()  # the files that the change adds, unless they are empty
     deleted: tuple[str, ...] = ()
+
+    @property
+    def tags(self) -> frozenset[DataTag]:
+        return frozenset({*self.summary_tags, *self.receipt.data_tags})
 
     @property
     def verdict(self) -> Verdict:

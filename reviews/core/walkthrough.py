@@ -44,13 +44,13 @@ class Walkthrough:
             unmet=tuple(map(mask, self.unmet))[:MAX_UNMET],
         )
 
-    def beside(self, earlier: "Walkthrough", untouched: Iterable[str]) -> "Walkthrough":
+    def beside(self, earlier: "Walkthrough", touched: Iterable[str]) -> "Walkthrough":
         """With what an earlier review said of the files that this one has not seen."""
-        told = {path for area in self.areas for path in area.files}
-        left = set(untouched) - {spot.file for spot in self.spots}
+        told = {path for area in self.areas for path in area.files}.union(touched)
+        seen = {spot.file for spot in self.spots}.union(touched)
         return replace(
             self,
             areas=(*(each for each in earlier.areas if told.isdisjoint(each.files)), *self.areas),
             # Without the line, which a rebase may have moved.
-            spots=(*self.spots, *(replace(s, line=0) for s in earlier.spots if s.file in left)),
+            spots=(*self.spots, *(replace(s, line=0) for s in earlier.spots if s.file not in seen)),
         )

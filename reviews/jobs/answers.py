@@ -3,32 +3,32 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import cache, partial
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.db import transaction
-from django.utils import timezone
 
+from agnus.config import load_operator_config
 from agnus.diffs.text import storable
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteComment
+from agnus.limits.buckets import Bucket, draw
 from agnus.models import KeptReply
+from agnus.redaction.digests import keyed_digest
 from agnus.redaction.secrets import mask_message
 from reviews.core.finding import Source
 from reviews.core.talk import Message, Outcome, Question, Response
 from reviews.jobs.commands import MAX_COMMENT, Answer, Command
 from reviews.jobs.consult import NO_MODEL, consult
-from reviews.jobs.threads import Thread, is_for_someone_else, own_words
+from reviews.jobs.threads import Thread, addressee, own_words
 from reviews.models import PullRequest, StoredAnswer, StoredFinding
 from reviews.models.answer import MAX_SAID
-from reviews.pipeline.talk import Talk
 from reviews.publish.bodies import marker_in
 from reviews.requests import stored_pull
 
 # Comments that go to the model, whether or not it answers.
 MOST_IN_A_THREAD, MOST_IN_A_CONVERSATION, MOST_OF_A_PERSON_AN_HOUR = 10, 30, 30
-MAX_MESSAGES = 12
+MAX_COMMENTS_READ, MAX_MESSAGES = 100, 12
 
 # Records what an answer teaches, given the address of the comment. Returns what to say of that.
 Learn = Callable[[StoredAnswer, str], str]
@@ -39,7 +39,7 @@ _HIDDEN = re.compile(r"<!-- [\w:-]+ -->")
 
 def answer_comment(learn: Learn, command: Command, forge: Forge, *, asked: bool) -> Answer | None:
     """`asked` tells `/agnus ask` from a plain reply, which may be meant for someone else."""
-    if not (pull := _listening(command, asked=asked)):
+    if not (pull := _listening(command, forge, asked=asked)):
         return None
     thread = command.thread(forge)
     if not (asked or (thread and thread.findings)):
@@ -67,15 +67,17 @@ def _first_try(
     body = next((c.body for c in comments if c.id == command.comment_id), command.argument)
     if not (text := _masked(_ASK.sub("", body)).strip()):
         return Answer("Ask a question: `/agnus ask QUESTION`.", thread=thread)
-    if not asked and is_for_someone_else(text, command.is_our_account):
+    known = {each.author.lower() for each in comments} | {pull.author.lower()}
+    to = None if asked else addressee(text, command.is_our_account)
+    if to and (to.lower() in known or can_write(to)):  # else it may be a decorator
         return None
     if past_a_limit := _past_a_limit(command, pull, thread):
         return past_a_limit
-    messages = _messages(command, pull, comments, can_write)
+    messages = _messages(command, comments, can_write, command.settings(forge).is_agent)
     messages.append(Message(author=author, text=text, is_asking=True))
     question = replace(_question(pull, thread, messages, _answer_id(command)), asked=asked)
     head, response = consult(
-        command, pull, forge, _answer_id(command), partial(_answered, question)
+        command, pull, forge, _answer_id(command), lambda talk: talk.answer(question)
     )
     given = StoredAnswer(
         pk=_answer_id(command),
@@ -92,7 +94,7 @@ def _first_try(
 
 
 def describe(command: Command, forge: Forge) -> Answer | None:
-    if not (pull := _listening(command, asked=True)):
+    if not (pull := _listening(command, forge, asked=True)):
         return None
     answer_id = _answer_id(command)
     if not (given := pull.answers.filter(pk=answer_id).first()):
@@ -108,15 +110,14 @@ def describe(command: Command, forge: Forge) -> Answer | None:
     return _to_post(given, None, "", asked=True)
 
 
-def _listening(command: Command, *, asked: bool) -> PullRequest | None:
+def _listening(command: Command, forge: Forge, *, asked: bool) -> PullRequest | None:
     """The pull request, unless this comment is one that is never answered."""
     if command.by_bot or command.is_our_account(command.author) or not command.repository.posts:
         return None
-    pull = stored_pull(command.repository, command.number)
-    settings = pull.settings
+    settings = command.settings(forge)
     if settings.is_agent(command.author) or not (asked or settings.answer_replies):
         return None
-    return pull
+    return stored_pull(command.repository, command.number)
 
 
 def _answer_id(command: Command) -> UUID:
@@ -124,6 +125,8 @@ def _answer_id(command: Command) -> UUID:
 
 
 def _past_a_limit(command: Command, pull: PullRequest, thread: Thread | None) -> Answer | None:
+    if not load_operator_config().endpoints:
+        return None
     # Held until the answer is stored, so that comments at once cannot all find room.
     command.lease.lock(f"answers:{pull.pk}")
     first = thread.first.id if thread else None
@@ -131,12 +134,13 @@ def _past_a_limit(command: Command, pull: PullRequest, thread: Thread | None) ->
     if pull.answers.filter(thread_id=first).count() >= most:
         text = f"Agnus has read {most} comments here, which is its limit. It will not answer more."
         return Answer(text, once_for=f"limit of {first}", thread=thread)
-    lately = StoredAnswer.objects.filter(
-        created_at__gt=timezone.now() - timedelta(hours=1),
-        author__iexact=command.author,
-        pull__repository__organisation=command.repository.organisation_id,
+    job, person = (
+        command.lease.job,
+        f"{command.repository.organisation_id} {command.author.lower()}",
     )
-    if lately.count() >= MOST_OF_A_PERSON_AN_HOUR:
+    is_retry = job.failures or job.postponements or job.lost_leases  # it has had its turn
+    turns = Bucket(size=MOST_OF_A_PERSON_AN_HOUR, seconds=3600)
+    if not is_retry and draw(f"answers to {keyed_digest('person', person)}", [turns]):
         most = MOST_OF_A_PERSON_AN_HOUR
         text = f"`{command.author}` has had {most} answers in an hour. Please ask again later."
         hour = f"{command.said_at:%F %H}"
@@ -146,13 +150,13 @@ def _past_a_limit(command: Command, pull: PullRequest, thread: Thread | None) ->
 
 def _messages(
     command: Command,
-    pull: PullRequest,
     comments: Sequence[RemoteComment],
     can_write: Callable[[str], bool],
+    is_agent: Callable[[str], bool],
 ) -> list[Message]:
     """The last few. Those who get no answer are not heard either, so they cannot sway one."""
-    messages, is_agent = [], pull.settings.is_agent
-    for comment in comments[-MAX_MESSAGES:]:
+    messages = []
+    for comment in comments[-MAX_COMMENTS_READ:]:
         author, text = comment.author, _HIDDEN.sub("", comment.body).strip()
         if comment.id == command.comment_id:
             continue
@@ -163,7 +167,7 @@ def _messages(
             continue
         elif command.repository.private or can_write(author):
             messages.append(Message(author=author, text=_masked(text)))
-    return messages
+    return messages[-MAX_MESSAGES:]
 
 
 def _question(
@@ -183,14 +187,6 @@ def _question(
 
 def _masked(text: str) -> str:
     return mask_message(storable(text[:MAX_COMMENT]))
-
-
-def _answered(question: Question, talk: Talk) -> Response:
-    response = talk.answer(question)
-    if response.outcome is Outcome.HELD and question.findings and not response.code:
-        held = question.findings[0]
-        return talk.showing(response, held.file, held.line, held.last_line)
-    return response
 
 
 def _meant(findings: Sequence[StoredFinding], response: Response) -> StoredFinding | None:

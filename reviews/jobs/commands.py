@@ -11,6 +11,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
+from agnus.config import ReviewSettings
 from agnus.diffs.text import storable
 from agnus.errors import BadInput
 from agnus.forges.protocol import Forge, ForgeRefused
@@ -21,6 +22,7 @@ from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
 from agnus.redaction.secrets import mask_message
 from reviews.fix_loop.rounds import hides_a_blocker
+from reviews.jobs.fetch import base_settings
 from reviews.jobs.threads import Thread, only_acknowledges, thread_of
 from reviews.models import StoredAnswer, StoredFinding
 from reviews.publish.bodies import answer_body, marker_in
@@ -61,6 +63,13 @@ class Command:
     def is_our_account(self, login: str) -> bool:
         connection = self.repository.connection
         return bool(connection and connection.is_our_account(login))
+
+    def settings(self, forge: Forge) -> ReviewSettings:
+        """Those of the pull request's latest review, or else its base branch's."""
+        pull = self.repository.pulls.filter(number=self.number).first()
+        if pull and pull.latest_review:
+            return pull.latest_review.review_settings
+        return base_settings(self.repository, forge.pull(self.repository.name, self.number), forge)
 
     def thread(self, forge: Forge) -> Thread | None:
         """The review thread that it was written in."""
@@ -176,6 +185,8 @@ def _carried_out(
     handlers: Mapping[str, Handler], verb: str, command: Command, forge: Forge
 ) -> Answer | None:
     """A handler must be safe to repeat, as its answer may take several tries to post."""
+    if command.by_bot and verb not in handlers:
+        return None
     try:
         if verb not in TALK and not forge.can_write(command.repository.name, command.author):
             text = f"Nothing was done: commands take write access, which `{command.author}` lacks."
@@ -205,14 +216,15 @@ def _post(answer: Answer, command: Command, forge: Forge) -> None:
     if thread:
         # On some forges a reply is a review, and two of those at once would mix.
         command.lease.lock(stored_pull(command.repository, number).lock_name)
-        if is_among(forge.review_comments(name, number)):
-            return
+    in_threads = forge.review_comments(name, number) if thread else []
+    if is_among([*in_threads, *forge.comments(name, number)]):
+        return
+    if thread:
         with suppress(ForgeRefused), creating(command.lease):
             forge.reply(name, number, thread.first, body, thread.line)
             return
-    if not is_among(forge.comments(name, number)):
-        with creating(command.lease):
-            forge.post_comment(name, number, body)
+    with creating(command.lease):
+        forge.post_comment(name, number, body)
 
 
 def review_again(command: Command, forge: Forge) -> Answer:

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from agnus.errors import TryLater
+from agnus.config import ReviewSettings, load_operator_config, repository_settings
+from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge
-from agnus.redaction.secrets import is_masked_path
+from agnus.forges.values import RemotePull
+from agnus.models import Repository
+from agnus.redaction.secrets import is_masked_path, mask_path
 from agnus.threads import ContextPool
 from reviews.mirrors import mirror_of
 from reviews.models import Review
@@ -37,3 +40,22 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
             return fetch()
 
         yield base_tip
+
+
+def base_settings(repository: Repository, remote: RemotePull, forge: Forge) -> ReviewSettings:
+    """The base branch's. If those cannot be had, the last that held: there must be a way out."""
+    defaults, mirror = load_operator_config().defaults, mirror_of(repository)
+    with suppress(BadInput, TryLater):
+        tip = mirror.fetch(
+            forge.remote(repository.name),
+            number=remote.number,
+            head_sha=remote.head_sha,
+            base_ref=remote.base_ref,
+        )
+        with mirror.tree(tip) as base:
+            return repository_settings(defaults, base.read)
+    sound = repository.reviews.filter(
+        base_ref=mask_path(remote.base_ref), verdict__in=["pass", "fail"]
+    )
+    last = sound.only("stored_settings").first()
+    return last.review_settings if last else defaults

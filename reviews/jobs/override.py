@@ -1,18 +1,12 @@
 """`/agnus override REASON`: a person's way past any status, for one head."""
 
-from contextlib import suppress
-
 from django.db import transaction
 
 from agnus import audit
-from agnus.config import ReviewSettings, load_operator_config, repository_settings
-from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemotePull, StatusState
-from agnus.models import Repository
-from agnus.redaction.secrets import mask_path
 from reviews.jobs.commands import Answer, Command
-from reviews.mirrors import mirror_of
+from reviews.jobs.fetch import base_settings
 from reviews.models import Override, PullRequest
 from reviews.publish.status import show
 from reviews.requests import review_head, stored_pull
@@ -25,7 +19,7 @@ def override(command: Command, forge: Forge) -> Answer:
     remote = forge.pull(repository.name, command.number)
     if not remote.open:
         return Answer("Nothing was overridden: the pull request is closed.")
-    settings = _settings(repository, remote, forge)
+    settings = base_settings(repository, remote, forge)
     if command.by_bot or settings.is_agent(author):
         return Answer(f"Nothing was overridden: `{author}` is a bot or an agent.", refuses=True)
     if not settings.may_override(author):
@@ -71,22 +65,3 @@ def _came_after(command: Command, pull: PullRequest, head: str) -> bool:
     known = pull.reviews.filter(dry_run=False, created_at__lte=command.said_at)
     heads = set(known.exclude(head_sha="").values_list("head_sha", flat=True))
     return bool(heads) and head not in heads
-
-
-def _settings(repository: Repository, remote: RemotePull, forge: Forge) -> ReviewSettings:
-    """The base branch's. If those cannot be had, the last that held: there must be a way out."""
-    defaults, mirror = load_operator_config().defaults, mirror_of(repository)
-    with suppress(BadInput, TryLater):
-        tip = mirror.fetch(
-            forge.remote(repository.name),
-            number=remote.number,
-            head_sha=remote.head_sha,
-            base_ref=remote.base_ref,
-        )
-        with mirror.tree(tip) as base:
-            return repository_settings(defaults, base.read)
-    sound = repository.reviews.filter(
-        base_ref=mask_path(remote.base_ref), verdict__in=["pass", "fail"]
-    )
-    last = sound.only("stored_settings").first()
-    return last.review_settings if last else defaults

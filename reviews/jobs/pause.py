@@ -26,14 +26,23 @@ def pause(command: Command, forge: Forge) -> Answer:
 
 def resume(command: Command, forge: Forge) -> Answer:
     repository = command.repository
-    pull = stored_pull(repository, command.number)
-    remote = forge.pull(repository.name, command.number)
+    pull, remote = (
+        stored_pull(repository, command.number),
+        forge.pull(repository.name, command.number),
+    )
+    if not remote.open:
+        return Answer("Nothing was resumed: the pull request is closed.")
     command.lease.lock(pull.lock_name)
     with transaction.atomic():
-        if _is_the_last_word(command, pull, ""):
-            if not review_head(repository, remote):
-                restate(pull)
-            restate_sharers(pull, remote.head_sha)
+        if not _is_the_last_word(command, pull, ""):
+            return Answer("Nothing was resumed: it has been paused again since.")
+        if not review_head(repository, remote):
+            restate(pull)
+        restate_sharers(pull, remote.head_sha)
+    is_reviewed = pull.live_reviews.filter(head_sha=remote.head_sha).exists()
+    if pull.status_sha == remote.head_sha and not is_reviewed:  # a draft
+        page = forge.pull_url(repository.name, pull.number)
+        show(pull, remote.head_sha, forge, StatusState.PENDING, "Waiting for the review", page)
     return Answer("Reviews of this pull request go on.")
 
 

@@ -30,7 +30,7 @@ def history_of(pull: PullRequest) -> History:
         held_back=in_state(State.SUPPRESSED),
         overview=latest.overview,
         walkthrough=latest.walkthrough,
-        tags=frozenset(latest.receipt.data_tags),
+        tags=latest.tags,
     )
 
 

@@ -62,11 +62,10 @@ def only_acknowledges(body: str) -> bool:
     return all(map(_ACKNOWLEDGING.fullmatch, re.findall(r"[^\W_]+", text.lower())))
 
 
-def is_for_someone_else(body: str, is_ours: Callable[[str], bool]) -> bool:
-    """It opens with another person's name, and never names us."""
+def addressee(body: str, is_ours: Callable[[str], bool]) -> str | None:
+    """The name that it opens with, unless it also names us."""
     text = own_words(body)
     named = _MENTION.findall(text)
-    names_us = any(
-        each.lower() == "agnus" or is_ours(each) or is_ours(f"{each}[bot]") for each in named
-    )
-    return bool(_MENTION.match(text)) and not names_us
+    if any(each.lower() == "agnus" or is_ours(each) or is_ours(f"{each}[bot]") for each in named):
+        return None
+    return named[0] if _MENTION.match(text) else None

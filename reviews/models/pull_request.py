@@ -2,7 +2,6 @@ from typing import TYPE_CHECKING
 
 from django.db import models
 
-from agnus.config import ReviewSettings, load_operator_config
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Repository
 from reviews.core.report import Status
@@ -44,12 +43,6 @@ class PullRequest(models.Model):
     def live_reviews(self) -> "models.QuerySet[Review]":
         """Those that speak for it, the newest first."""
         return self.reviews.filter(dry_run=False).exclude(status=Status.SUPERSEDED)
-
-    @property
-    def settings(self) -> ReviewSettings:
-        """Those that last held for it."""
-        latest = self.latest_review
-        return latest.review_settings if latest else load_operator_config().defaults
 
     @property
     def page_url(self) -> str:

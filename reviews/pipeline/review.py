@@ -91,13 +91,11 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     # A look without all blocking rules must not spare the next review its own.
     had_all_rules = not request.lost_rules and NO_ROOM not in rulebook.unchecked.values()
     has_seen_it = request.gateway.configured and had_all_rules
-    overview, walkthrough = _summary(request.history, agenda, briefing, opinion, checks.scan.mask)
     result = Result(
         findings=tuple(arbitration.open),
         suppressed=tuple(arbitration.suppressed),
         resolved=tuple(arbitration.resolved),
-        overview=overview,
-        walkthrough=walkthrough,
+        overview="",
         receipt=receipt,
         coverage=agenda.coverage_after(opinion) if has_seen_it else agenda.seen,
         retry_after=opinion.retry_after or second_look.retry_after,
@@ -106,23 +104,34 @@ def review_change(request: Request) -> tuple[Result, Diff]:
         created=tuple(f.path for f in change.diff.files if f.hunks and not f.old_path),
         deleted=tuple(file.path for file in change.diff.files if file.deleted),
     )
+    result = _with_summary(result, request.history, agenda, briefing, opinion, checks.scan.mask)
     return with_silenced(result, request, listings), change.diff
 
 
-def _summary(
+def _with_summary(
+    result: Result,
     history: History,
     agenda: Agenda,
     briefing: Briefing | None,
     opinion: Opinion,
     mask: Callable[[str], str],
-) -> tuple[str, Walkthrough]:
-    """Of the whole change. A model that saw one push, and not its last summary, cannot give it."""
+) -> Result:
+    """Of the whole change, as far as the model can give it from one push and its last summary."""
     paths, earlier = {file.path for file in agenda.files}, history.walkthrough
-    saw_a_part = briefing and briefing.incremental and history.overview and not briefing.so_far
-    if saw_a_part or not (briefing and opinion.overview):
-        carried = Walkthrough(unmet=earlier.unmet).beside(earlier, paths)
-        return history.overview, carried.checked(paths, mask)
-    told = opinion.walkthrough.checked(paths, mask)
-    if briefing.incremental:
-        told = told.beside(earlier, agenda.unchanged).checked(paths, mask)
-    return mask(opinion.overview), told
+    overview, told, inherits = (
+        mask(opinion.overview),
+        opinion.walkthrough.checked(paths, mask),
+        True,
+    )
+    if not (briefing and overview):
+        overview, told = history.overview, Walkthrough(unmet=earlier.unmet).beside(earlier, ())
+    elif briefing.so_far:
+        told = told.beside(earlier, opinion.read)
+    else:
+        inherits = False
+        if briefing.incremental and history.overview:
+            overview, told = f"In the latest push: {overview}", replace(told, unmet=())
+    tags = tuple(sorted(history.tags)) if inherits else ()
+    return replace(
+        result, overview=overview, walkthrough=told.checked(paths, mask), summary_tags=tags
+    )

@@ -10,6 +10,9 @@ from agnus.gateway.json_replies import Fields, object_with, strict_object
 from agnus.redaction.secrets import mask_path, with_paths_masked
 from reviews.analysers.secrets.scan import scan_secrets
 from reviews.core.batches import Piece, diff_piece, title_of
+from reviews.core.finding import Finding
+from reviews.core.identity import found_again
+from reviews.core.listing import Listings
 from reviews.core.request import Request
 from reviews.core.talk import Outcome, Question, Response
 from reviews.pipeline.analyse.rulebook import Rulebook
@@ -33,6 +36,7 @@ DEPTH = 4
 LINES_AROUND, FEWEST_LINES_AROUND = 12, 3
 MAX_CODE, MAX_RULES, MAX_MESSAGE, MAX_ANSWER = 40_000, 8000, 4000, 4000  # characters
 MAX_FILES_NAMED = 100
+FEWEST_ROWS = 20  # worth showing of a file
 MAX_LINES_SHOWN, MAX_LINE_SHOWN = 15, 300
 
 _OUTCOMES = {
@@ -73,6 +77,7 @@ class Talk:
         self._tools = Tools(self._code, scan.mask)
 
     def answer(self, question: Question) -> Response:
+        question = replace(question, findings=list(map(self._as_it_stands, question.findings)))
         places = [(each.file, range(each.line, each.last_line + 1)) for each in question.findings]
         if question.path and not places:
             places = [(mask_path(question.path), range(question.line, question.line + 1))]
@@ -88,7 +93,18 @@ class Talk:
         ]
         others = question.others[:MAX_KNOWN_FINDINGS]
         said = {"question": question, "messages": messages, "others": others}
-        return self._ask("answer", question.identity, self._read_answer, pieces, said)
+        response = self._ask("answer", question.identity, self._read_answer, pieces, said)
+        if response.outcome is Outcome.HELD and question.findings and not response.code:
+            held = question.findings[0]
+            return self._showing(response, held.file, held.line, held.last_line)
+        return response
+
+    def _as_it_stands(self, finding: Finding) -> Finding:
+        """The head may be newer than its review. An ignored file's code stays home."""
+        if not self._code.allows(finding.file):
+            return replace(finding, code="")
+        listings = Listings(self._change, unmasked_base=self._request.change.before)
+        return replace(found_again(finding, listings).finding, code=finding.code)
 
     def describe(self, identity: str) -> Response:
         return self._ask("describe", identity, self._read_description, (), {})
@@ -110,9 +126,12 @@ class Talk:
         room = min(gateway.prompt_budget * 2 // 3 - characters_in(prompt), MAX_CODE)
         shown = []
         for piece in pieces or map(diff_piece, self._files):
-            if piece.rows and piece.size <= room:
-                shown.append(piece)
-                room -= piece.size
+            start = piece
+            while start.size > room and len(start.rows) > FEWEST_ROWS:
+                start = replace(start.halves()[0], heading=f"{piece.heading} (its start only)")
+            if start.rows and start.size <= room:
+                shown.append(start)
+                room -= start.size
         depth = DEPTH if request.settings.depth is None else request.settings.depth
         answer = gateway.ask(
             replace(self._prompt(kind, shown, said), identity=identity),
@@ -163,9 +182,9 @@ class Talk:
             convention=self._text(fields, "convention"),
         )
         first, last = (read.lines(fields.get(key))[0] for key in ("line", "end_line"))
-        return self.showing(response, read.verbatim(fields.get("file")).strip(), first, last)
+        return self._showing(response, read.verbatim(fields.get("file")).strip(), first, last)
 
-    def showing(self, response: Response, path: str, first: int, last: int) -> Response:
+    def _showing(self, response: Response, path: str, first: int, last: int) -> Response:
         """With these lines, taken from the file itself, so that no quote can be made up."""
         try:
             lines = self._code.open(path).lines if path and first else ()

@@ -27,7 +27,7 @@ _TEMPLATES.filters.update(
     one_line=markdown.one_line,
     code_span=markdown.code_span,
     fenced=markdown.fenced,
-    language=markdown.language,
+    shown_code=markdown.shown_code,
     to_copy=to_copy,
 )
 

@@ -54,10 +54,11 @@ def fenced(code: str, info: str = "") -> str:
     return f"{fence}{label}\n{code}{ending}{fence}"
 
 
-def language(info: str) -> str:
-    """To name after a fence: it only colours the code."""
-    name = info.strip().lower()
-    return name if _LANGUAGES.fullmatch(name) else ""
+def shown_code(text: str, info: str = "") -> str:
+    """To read, not to apply. Bots take commands from the raw comment, code blocks included."""
+    code, language = _without_markers("\n".join(_lines(text))), info.strip().lower()
+    code = re.sub(r"(?m)^[^\S\n]*(?=/\w)|(?<!\w)@(?=[\w-]+ \w)", rf"\g<0>{_GAP}", code)
+    return fenced(code, language if _LANGUAGES.fullmatch(language) else "")
 
 
 def _lines(text: str) -> list[str]:
@@ -78,10 +79,7 @@ def _code_block(fence: str, info: str, lines: Iterator[str]) -> str:
     def is_inside(line: str) -> bool:
         return not line.strip().startswith(fence) or bool(line.strip().strip(fence[0]))
 
-    code = dedent("\n".join(takewhile(is_inside, lines)))
-    # Bots read commands from the raw comment, code blocks included.
-    code = re.sub(r"(?m)^([^\S\n]*)(?=/\w)", rf"\1{_GAP}", _without_markers(code))
-    return fenced(code, language(info))
+    return shown_code(dedent("\n".join(takewhile(is_inside, lines))), info)
 
 
 def _line(line: str) -> str:

@@ -39,6 +39,13 @@ def test_remember_adds_to_a_like_proposal_and_not_to_its_opposite(service, githu
     assert all("waits for a curator" in each for each in pull.answers)
 
 
+def test_a_rule_with_its_words_turned_round_is_proposed(service, github, pull):
+    stored_rule(service.stored_repository, "Use spaces instead of tabs.")
+    pull.comment(github.author, "/agnus remember Use tabs instead of spaces.")
+    service.work()
+    assert Proposal.objects.count() == 1
+
+
 def test_nothing_is_proposed_by_strangers_or_bots_or_twice(service, github, pull):
     rule = stored_rule(service.stored_repository, RULE)
     pull.repository.add_collaborator(bot := github.create_user("coder[bot]", type="Bot"))

@@ -56,3 +56,33 @@ def test_a_stranger_pauses_nothing(service, github):
     pull.comment(github.stranger, "/agnus pause")
     service.work()
     assert pull.state() == "success"
+
+
+def test_a_push_back_to_a_head_that_had_passed_is_not_green(service, github):
+    pull = service.reviewed_pull()
+    passed = pull.sha
+    pull.push(FIXED)
+    pull.comment(github.author, "/agnus pause")
+    service.work(skip_waits=True)
+    pull.push({"app.py": app(line_3="7")})
+    service.work(skip_waits=True)
+    pull.push_back_to(passed)
+    service.work(skip_waits=True)
+    assert pull.state() == "pending"
+
+
+def test_another_base_ends_an_override_while_it_is_paused(service, github, paused):
+    paused.comment(github.maintainer, "/agnus override It is urgent.")
+    service.work()
+    paused.clone.git("push", "origin", "origin/main:refs/heads/release")
+    paused.repository.retarget_pull(paused.number, "release")
+    service.work(skip_waits=True)
+    assert paused.state() == "pending"
+
+
+def test_a_draft_no_longer_says_paused_once_it_resumes(service, github):
+    pull = service.open_pull(draft=True)
+    for verb in ("pause", "resume"):
+        pull.comment(github.author, f"/agnus {verb}")
+        service.work()
+    assert pull.repository.status(pull.sha)["description"] == "Waiting for the review"
