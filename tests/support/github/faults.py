@@ -60,6 +60,10 @@ class Faults:
             "X-RateLimit-Reset": str(self.limited_until if spent else int(time.time()) + 3600),
         }
 
+    def check_limit(self, headers):
+        if headers["X-RateLimit-Remaining"] == "0":
+            raise Refusal(403, "API rate limit exceeded.")
+
     def take(self, method, path):
         with self._lock:
             for fault in self._faults:

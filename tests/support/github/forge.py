@@ -7,43 +7,79 @@ from functools import cached_property
 from tests.support.github.accounts import Account, App, authenticate
 from tests.support.github.faults import Faults
 from tests.support.github.repository import Repository
-from tests.support.github.server import Server
+from tests.support.github.server import Handler, Server
 from tests.support.github.webhooks import Webhooks
 
 
-class GitHub:
-    """Accounts have `.name` and `.token`. `bot` is `agnus`, a site admin."""
+class StandIn:
+    """Of any forge. Accounts have `.name` and `.token`. `bot` is `agnus`, a site admin."""
 
-    def __init__(self, scratch):
+    account_type = Account
+
+    def __init__(self, scratch, *, handler, faults, webhooks, tls=None):
         self.scratch = scratch
         self.lock = threading.RLock()
         self.accounts = {}
         self.repositories = []
         self.organisation_hooks = {}
         self.requests = []  # every API call, as an `Exchange`
-        self.faults = Faults()
-        self.webhooks = Webhooks()
+        self.faults = faults
+        self.webhooks = webhooks
         self.largest_page = 100
         self.bot = self.create_user("agnus", site_admin=True)
         self.maintainer = self.create_user("maintainer")
         self.author = self.create_user("author")
         self.stranger = self.create_user("stranger")
-        self._server = Server(self)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self._server = Server(self, handler, tls)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def stop(self):
         self.faults.release()
         self._server.stop()
 
+    def create_user(self, name, **traits):
+        """`type="Bot"` makes a bot."""
+        self.accounts[name] = self.account_type(name=name, **traits)
+        return self.accounts[name]
+
+    def recreate(self, repository, files):
+        """Deletes it, and makes a public one of the same name."""
+        self.repositories.remove(repository)
+        return self.create_repository(files, name=repository.name)
+
+    def redeliver(self):
+        """Sends the last webhook again, under the same delivery id."""
+        return self.webhooks.send(self.webhooks.deliveries[-1])
+
+    def find(self, name, user):
+        """The repository that has or had this name, if the user can see it."""
+        for repository in self.repositories:
+            if name.lower() in repository.names and repository.permission(user) != "none":
+                return repository
+        return None
+
+    def notice_push(self, source, user):
+        with self.lock:
+            for repository in self.repositories:
+                repository.follow_branches(source, user)
+        self.webhooks.flush()
+
+    def _start(self, repository, files):
+        clone = repository.clone(self.maintainer)
+        clone.git("symbolic-ref", "HEAD", "refs/heads/main")
+        clone.commit(files or {"README.md": "# Project\n"}, "Start the project")
+        clone.push()
+        return repository
+
+
+class GitHub(StandIn):
+    def __init__(self, scratch):
+        super().__init__(scratch, handler=Handler, faults=Faults(), webhooks=Webhooks())
+
     @cached_property
     def app(self):
         """Has `.id` and `.private_key`; `.install(owner)` and `.send_webhooks_to(url, secret)`."""
         return App()
-
-    def create_user(self, name, **traits):
-        """`type="Bot"` makes a bot."""
-        self.accounts[name] = Account(name=name, **traits)
-        return self.accounts[name]
 
     def create_organisation(self):
         """Returns its name. `maintainer` owns it."""
@@ -57,43 +93,17 @@ class GitHub:
         repository = Repository(self, name, private=private)
         repository.add_collaborator(self.maintainer, "admin")
         repository.add_collaborator(self.author)
-        clone = repository.clone(self.maintainer)
-        clone.git("symbolic-ref", "HEAD", "refs/heads/main")
-        clone.commit(files or {"README.md": "# Project\n"}, "Start the project")
-        clone.push()
-        return repository
-
-    def recreate(self, repository, files):
-        """Deletes it, and makes a public one of the same name."""
-        self.repositories.remove(repository)
-        return self.create_repository(files, name=repository.name)
-
-    def redeliver(self):
-        """Sends the last webhook again, under the same delivery id."""
-        return self.webhooks.send(self.webhooks.deliveries[-1])
+        return self._start(repository, files)
 
     def authenticate(self, authorization, schemes=("Bearer", "token")):
         tokens = self._app.tokens if self._app else []
         return authenticate([*self.accounts.values(), *tokens], authorization, schemes)
-
-    def find(self, name, user):
-        """The repository that has or had this name, if the user can see it."""
-        for repository in self.repositories:
-            if name.lower() in repository.names and repository.permission(user) != "none":
-                return repository
-        return None
 
     def hooks(self, repository):
         hooks = [*repository.hooks, *self.organisation_hooks.get(repository.owner, [])]
         if self._app and self._app.hook and repository.owner in self._app.installations:
             hooks.append(self._app.hook)
         return hooks
-
-    def notice_push(self, source, user):
-        with self.lock:
-            for repository in self.repositories:
-                repository.follow_branches(source, user)
-        self.webhooks.flush()
 
     @property
     def _app(self):

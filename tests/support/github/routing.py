@@ -5,33 +5,44 @@ from urllib.parse import unquote
 
 from tests.support.github.exchange import Refusal, found
 
-_ROUTES = []
+
+class Routes:
+    def __init__(self):
+        self._routes = []
+
+    def add(self, method, template, *, status=200, needs="read"):
+        """`needs` is access to the repository in the path, or `jwt` for an App's own calls."""
+
+        def register(function):
+            pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template))
+            self._routes.append((method, template, pattern, status, needs, function))
+            return function
+
+        return register
+
+    def find(self, exchange):
+        """The function, its status, what it needs, and the names in the path. Or None."""
+        for method, template, pattern, status, needs, function in self._routes:
+            if method == exchange.method and (match := pattern.fullmatch(exchange.path)):
+                exchange.route = template
+                names = {key: unquote(value) for key, value in match.groupdict().items()}
+                return function, status, needs, names
+        return None
 
 
-def route(method, template, *, status=200, needs="read"):
-    """`needs` is access to the repository in the path, or `jwt` for the App's own calls."""
-
-    def register(function):
-        pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template))
-        _ROUTES.append((method, template, pattern, status, needs, function))
-        return function
-
-    return register
+_ROUTES = Routes()
+route = _ROUTES.add
 
 
 def dispatch(forge, exchange):
-    for method, template, pattern, status, needs, function in _ROUTES:
-        if method == exchange.method and (match := pattern.fullmatch(exchange.path)):
-            exchange.route = template
-            names = {key: unquote(value) for key, value in match.groupdict().items()}
-            if needs == "jwt":
-                forge.app.check_jwt(exchange.authorization)
-            else:
-                exchange.user = forge.authenticate(exchange.authorization)
-            subject = _repository(forge, exchange, names, needs) if "repo" in names else forge
-            answer = function(subject, exchange, *names.values())
-            return status, page(forge, exchange, answer) if isinstance(answer, list) else answer
-    raise Refusal(404, "Not Found")
+    function, status, needs, names = found(_ROUTES.find(exchange))
+    if needs == "jwt":
+        forge.app.check_jwt(exchange.authorization)
+    else:
+        exchange.user = forge.authenticate(exchange.authorization)
+    subject = _repository(forge, exchange, names, needs) if "repo" in names else forge
+    answer = function(subject, exchange, *names.values())
+    return status, page(forge, exchange, answer) if isinstance(answer, list) else answer
 
 
 def _repository(forge, exchange, names, needs):

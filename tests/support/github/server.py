@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,8 +15,12 @@ from tests.support.github.exchange import Exchange, Refusal
 class Server(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, forge):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, forge, handler, tls=None):
+        super().__init__(("127.0.0.1", 0), handler)
+        if tls:  # each connection shakes hands on its own thread
+            self.socket = tls.wrap_socket(
+                self.socket, server_side=True, do_handshake_on_connect=False
+            )
         self.forge = forge
         self.connections = set()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -32,10 +37,12 @@ class Server(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    dispatch = staticmethod(rest.dispatch)
 
     def handle(self):
         self.server.connections.add(self.connection)
-        with suppress(ConnectionError):  # a client that timed out, or was killed
+        # A client that timed out, was killed, or does not trust the certificate.
+        with suppress(ConnectionError, ssl.SSLError):
             super().handle()
         self.server.connections.discard(self.connection)
 
@@ -48,13 +55,7 @@ class Handler(BaseHTTPRequestHandler):
         if not path.startswith("/api/"):
             self._answer(*smart_http.serve(forge, self.command, path, query, self.headers, content))
             return
-        exchange = Exchange(
-            method=self.command,
-            path=path.removeprefix("/api/v3"),
-            query=dict(parse_qsl(query)),
-            body=json.loads(content) if content else None,
-            authorization=self.headers.get("Authorization", ""),
-        )
+        exchange = self._exchange(path, query, content)
         forge.requests.append(exchange)
         fault = forge.faults.take(exchange.method, exchange.path)
         fault.reached.set()
@@ -65,20 +66,29 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         headers = {"Content-Type": "application/json; charset=utf-8"} | exchange.headers
-        content = b"" if exchange.status == 204 else json.dumps(exchange.answer).encode()
-        self._answer(exchange.status, headers, content)
+        plain = headers["Content-Type"] == "text/plain"
+        text = exchange.answer if plain else json.dumps(exchange.answer)
+        self._answer(exchange.status, headers, b"" if exchange.status == 204 else text.encode())
 
     do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = _serve  # noqa: N815
+
+    def _exchange(self, path, query, content):
+        return Exchange(
+            method=self.command,
+            path=path.removeprefix("/api/v3"),
+            query=dict(parse_qsl(query)),
+            body=json.loads(content) if content else None,
+            authorization=self.headers.get("Authorization", ""),
+        )
 
     def _apply(self, forge, exchange, fault):
         exchange.headers = forge.faults.limit_headers()
         try:
-            if exchange.headers["X-RateLimit-Remaining"] == "0":
-                raise Refusal(403, "API rate limit exceeded.")
+            forge.faults.check_limit(exchange.headers)
             if fault.refusal:
                 raise fault.refusal
             with forge.lock:
-                status, answer = rest.dispatch(forge, exchange)
+                status, answer = self.dispatch(forge, exchange)
                 exchange.status, exchange.answer = status, json.loads(json.dumps(answer))
         except Refusal as refusal:
             exchange.status, exchange.answer = refusal.status, refusal.answer

@@ -1,9 +1,12 @@
 """Real git over HTTP, by `git http-backend`."""
 
 import os
+import re
 import subprocess
 
 from tests.support.github.exchange import Refusal, found
+
+_PATH = re.compile(r"/(.+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)")
 
 
 def run_git(directory, *arguments, environment=None, content=None):
@@ -16,14 +19,14 @@ def run_git(directory, *arguments, environment=None, content=None):
 
 
 def serve(forge, method, path, query, headers, content):
-    owner, name, service = [*path.lstrip("/").split("/", 2), "", ""][:3]
+    name, service = match.groups() if (match := _PATH.fullmatch(path)) else ("", "")
     pushing = "git-receive-pack" in (service + query)
     try:
         user = forge.authenticate(headers.get("Authorization", ""), ["Basic"])
-        repository = found(forge.find(f"{owner}/{name.removesuffix('.git')}", user))
+        repository = found(forge.find(name, user))
         repository.require(user, "write" if pushing else "read")
     except Refusal as refusal:
-        return refusal.status, {"WWW-Authenticate": 'Basic realm="GitHub"'}, b""
+        return refusal.status, {"WWW-Authenticate": 'Basic realm="git"'}, b""
     environment = {
         "GIT_PROJECT_ROOT": str(repository.path.parent),
         "GIT_HTTP_EXPORT_ALL": "1",
