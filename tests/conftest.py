@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.support.flushing",
     "tests.support.gitea",
     "tests.support.github",
+    "tests.support.gitlab",
     "tests.support.learning",
     "tests.support.model",
     "tests.support.service",
