@@ -13,7 +13,7 @@ urlpatterns = [
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema")),
     path("api/v1/repositories", Repositories.as_view()),
-    path("api/v1/repositories/<str:owner>/<str:name>", RepositoryDetail.as_view()),
+    path("api/v1/repositories/<str:owner>/<path:name>", RepositoryDetail.as_view()),
     path("", include("rules.urls")),
     path("", include("reviews.urls")),
     path("", include("feedback.urls")),

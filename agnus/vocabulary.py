@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+# A repository's path on its forge: its owner, up to 20 groups within that, and its name.
+PATH_PART = r"[A-Za-z0-9_.-]{1,255}"
+REPOSITORY_PATH = rf"[A-Za-z0-9_.-]{{1,100}}(?:/{PATH_PART}){{1,21}}"
+MAX_PATH = 255
+
 
 class Severity(StrEnum):
     CRITICAL = "critical"

@@ -52,7 +52,7 @@ def remember(command: Command, forge: Forge) -> Answer:
     if len(command.argument) >= MAX_ARGUMENT:  # it has been cut
         return Answer(f"Nothing was proposed. Say it in under {MAX_ARGUMENT} characters.")
     thread = command.thread(forge)
-    url = forge.comment_url(command.repository.name, pull.number, command.comment_id, bool(thread))
+    url = forge.comment_url(command.repository.path, pull.number, command.comment_id, bool(thread))
     quote = Quote(source=f"{author} on #{pull.number}", text=command.argument, url=url)
     return Answer(
         _proposed(pull, command.argument, quote, tags_in(command.argument)), thread=thread

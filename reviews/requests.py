@@ -4,11 +4,12 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import connection, transaction
+from django.db.models import Q
 from django.db.models.functions import Now
 from pydantic import BaseModel
 
 from agnus.errors import BadInput, Conflict
-from agnus.forges.values import RemotePull
+from agnus.forges.values import ChecksRestarted, RemotePull
 from agnus.jobs import enqueue
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
@@ -103,6 +104,13 @@ def restate(pull: PullRequest, delay: timedelta | None = None) -> None:
     enqueue("republish", pull.repository_id, delay=delay, pull_id=pull.pk)
 
 
+def restate_for_run(repository: Repository, run: ChecksRestarted) -> None:
+    """Once for each run, or it would let a pull request merge without our status."""
+    theirs = Q(number=run.number) if run.number else Q(status_sha=run.sha)
+    for pull in repository.pulls.filter(theirs, open=True).exclude(status_sha=""):
+        enqueue("republish", repository.pk, key=f"run:{pull.pk}:{run.run_id}", pull_id=pull.pk)
+
+
 def restate_sharers(pull: PullRequest, sha: str) -> None:
     """A status belongs to the commit, on which this pull request no longer has a say."""
     sharers = PullRequest.objects.filter(repository=pull.repository_id, open=True, status_sha=sha)
@@ -113,7 +121,11 @@ def restate_sharers(pull: PullRequest, sha: str) -> None:
 def note_closed(repository: Repository, remote: RemotePull) -> None:
     for pull in repository.pulls.filter(number=remote.number):
         if pull.open:
-            pull.open, pull.title, pull.author = False, mask_secrets(remote.title), remote.author
+            pull.open, pull.title, pull.author = (
+                False,
+                mask_secrets(remote.title),
+                remote.author or pull.author,
+            )
             pull.save(update_fields=["open", "title", "author"])
             restate_sharers(pull, remote.head_sha)
         if remote.merged:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import accumulate
 from uuid import uuid4
 
 from django.db import OperationalError, transaction
@@ -13,21 +14,25 @@ from django.views.decorators.http import require_POST
 
 from agnus.api.errors import status_of
 from agnus.errors import BadInput, Conflict
-from agnus.forges import webhooks
-from agnus.forges.claims import Claim, claim_of
+from agnus.forges import traits, webhooks
 from agnus.forges.values import (
+    ChecksRestarted,
+    Claim,
     Commented,
     Event,
     ForgeKind,
+    MergeQueued,
     PullChanged,
     PullClosed,
     RemoteRepository,
+    by_age,
 )
 from agnus.models import Connection, Repository
 from agnus.repositories.identity import by_id, register_remote
 from reviews.jobs.commands import is_of_use, queue_commands
+from reviews.jobs.merge_queue import queue_merge_group
 from reviews.models import Delivery
-from reviews.requests import note_closed, review_head
+from reviews.requests import note_closed, restate_for_run, review_head
 
 # Which connections signed a webhook. A few secrets are tried, however many are stored.
 # Several forges can each have a repository of one id, or an owner of one name.
@@ -35,7 +40,8 @@ MAX_NAMESAKES = 4
 
 
 def signers_of(kind: ForgeKind, headers: Mapping[str, str], body: bytes) -> list[Connection]:
-    reader, claim = webhooks(kind), claim_of(headers, body)
+    reader = webhooks(kind)
+    claim = reader.claim(headers, body)
     connections = Connection.objects.filter(kind=kind).defer("token", "private_key")
     signs = cache(lambda secret: reader.is_signed(headers, body, secret))
     for candidates in (_named, _spare):
@@ -45,17 +51,18 @@ def signers_of(kind: ForgeKind, headers: Mapping[str, str], body: bytes) -> list
 
 
 def _named(connections: QuerySet[Connection], claim: Claim) -> list[Connection]:
-    """Those of the id, which outlasts a rename or a transfer, of the name, and of its owner."""
+    """Those of the id, which outlasts a rename or a transfer, of the name, and of its groups."""
     if not claim.name:
         return []
     name, holders = claim.name.lower(), set[int]()
     if claim.forge_id:
         same_id = Repository.objects.filter(forge_id=claim.forge_id)
-        closest = same_id.alias(fits=Q(name__iexact=name)).order_by("-fits")[:MAX_NAMESAKES]
+        closest = same_id.alias(fits=Repository.at(name)).order_by("-fits")[:MAX_NAMESAKES]
         for pair in closest.values_list("connection", "former_connection"):
             holders.update(filter(None, pair))
+    groups = accumulate(name.split("/"), "{}/{}".format)
     named = connections.alias(lower=Lower("target"), holds=Q(pk__in=holders or [0])).filter(
-        Q(pk__in=holders) | Q(lower__in=[name, name.partition("/")[0]])
+        Q(pk__in=holders) | Q(lower__in=list(groups))
     )
     return list(named.order_by("-holds", "-pk")[: 2 * MAX_NAMESAKES])
 
@@ -80,7 +87,7 @@ def receive(request: HttpRequest, kind: ForgeKind) -> HttpResponse:
             return _answer(200, "Ignored: Agnus has no use for this event.")
         return _accept(signers, event, reader.delivery_id(headers)[:100] or str(uuid4()))
     except BadInput as error:
-        return _answer(status_of(error), str(error))
+        return _answer(200 if traits(kind).counts_refusals else status_of(error), str(error))
     except OperationalError:
         return _answer(503, "The database is not answering, so nothing was stored.")
 
@@ -95,6 +102,8 @@ def _accept(signers: Sequence[Connection], event: Event, delivery_id: str) -> Ht
     )
     if not first_time:
         return _answer(202, "This delivery was received before.")
+    for mended in (each for each in signers if each.webhook_fault):
+        Connection.objects.filter(pk=mended.pk).update(webhook_fault="")
     match event:
         case PullChanged(pull=remote, sender=sender):
             if review := review_head(repository, remote, sender):
@@ -103,6 +112,10 @@ def _accept(signers: Sequence[Connection], event: Event, delivery_id: str) -> Ht
             note_closed(repository, remote)
         case Commented():
             queue_commands(repository, event.number, event.comment)
+        case ChecksRestarted():
+            restate_for_run(repository, event)
+        case MergeQueued(sha=sha):
+            queue_merge_group(repository, sha)
     return _answer(202, "Received.")
 
 
@@ -111,7 +124,7 @@ def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repo
     connected = Repository.objects.select_related("organisation")
     known = connected.filter(connection__in=signers, forge_id=remote.forge_id).first()
     same_branch = known and remote.default_branch in ("", known.default_branch)
-    if known and same_branch and (known.name, known.private) == (remote.name, remote.private):
+    if known and same_branch and (known.path, known.private) == (remote.name, remote.private):
         return known
     covering = next((signer for signer in signers if signer.covers(remote.name)), None)
     if not known:
@@ -125,7 +138,7 @@ def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repo
     if not (own and own.connection):
         return register_remote(covering, remote)
     # It has another connection, which it keeps. Its id alone gives this signer no right to it.
-    if own.name.lower() != remote.name.lower():
+    if own.path.lower() != remote.name.lower():
         raise Conflict(
             f"Another connection has this repository. If it moved, connect {remote.name} again."
         )
@@ -135,10 +148,11 @@ def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repo
 def _check_name(known: Repository, remote: RemoteRepository, signers: Sequence[Connection]) -> None:
     """Whether this delivery may take the name from the repository that has it."""
     others = Repository.objects.exclude(pk=known.pk).exclude(forge_id=None)
-    if not (holder := others.filter(name__iexact=remote.name).first()):
+    here = Q(connection=None) | Q(connection__base_url__in=[each.base_url for each in signers])
+    if not (holder := others.filter(here, Repository.at(remote.name)).first()):
         return
     # Ids grow, and deliveries can be late or repeated.
-    if not known.connection and (holder.forge_id or 0) > remote.forge_id:
+    if not known.connection and by_age(holder.forge_id or "") > by_age(remote.forge_id):
         raise Conflict(f"This event is from an earlier repository named {remote.name}.")
     if not any(each == holder.connection or each.covers(remote.name) for each in signers):
         raise Conflict(f"Another repository has this name. If it is gone, connect {remote.name}.")

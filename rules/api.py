@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from agnus.api.access import key_of
 from agnus.errors import BadInput
 from agnus.models import Role
+from agnus.repositories.identity import meant_by
 from rules.corpus import rules_of
 from rules.editing import change_rule, create_rule, locked, organisation_named, restore_version
 from rules.models import Rule
@@ -40,7 +41,7 @@ class RuleFilter(django_filters.FilterSet):
         fields = ["status", "category"]
 
     def holding_for(self, rules: QuerySet[Rule], _: str, name: str) -> QuerySet[Rule]:
-        found = key_of(self.request).visible_repositories().filter(name__iexact=name).first()
+        found = meant_by(name, key_of(self.request).visible_repositories())
         return rules.filter(pk__in=rules_of(found)) if found else rules.none()
 
 

@@ -88,7 +88,10 @@ def _forge(connection: "Connection") -> str:
         with forge_of(connection) as forge:
             account = forge.account()
             if repository := connection.repositories.first():
-                forge.repository(repository.name)
+                forge.repository(repository.path)
+                place = connection.target, repository.path, connection.webhook_url
+                if fault := forge.webhook_fault(*place) or connection.webhook_fault:
+                    raise BadInput(f"{fault} Run `agnus connect` again.")
     except ForgeRefused as error:
         raise BadInput(f"{error} Run `agnus connect` again with valid credentials.") from error
     except TryLater as error:

@@ -18,6 +18,7 @@ JOBS = [
     JobKind("republish", "workers.wiring.republish", REVIEWS),
     JobKind("command", "workers.wiring.command", REVIEWS),
     JobKind("clear-status", "reviews.publish.status.clear_status", REVIEWS),
+    JobKind("merge-group", "reviews.jobs.merge_queue.answer_merge_group", REVIEWS),
     JobKind("hand-over", "reviews.jobs.agent_pulls.hand_over", REVIEWS),
     JobKind("follow-up", "reviews.jobs.follow_up.follow_up", REVIEWS, every=MINUTE / 2),
     JobKind("ping", "agnus.jobs.run.ping", REVIEWS),

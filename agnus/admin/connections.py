@@ -30,8 +30,8 @@ class SecretTextarea(widgets.UnfoldAdminTextareaWidget):
 class ConnectForm(forms.Form):
     url = forms.CharField(
         label="Address",
-        help_text="Of a repository or an organisation, like https://github.com/owner/name. "
-        "Connecting it again replaces its token.",
+        help_text="Of a repository, an organisation or a group, like "
+        "https://github.com/owner/name. Connecting it again replaces its token.",
         widget=widgets.UnfoldAdminTextInputWidget,
     )
     kind = forms.TypedChoiceField(
@@ -68,8 +68,8 @@ class ConnectForm(forms.Form):
 
 @admin.register(Connection)
 class ConnectionAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "kind", "account", "created_at"]
-    fields = ["kind", "base_url", "target", "account", "app_id", "created_at"]
+    list_display = ["__str__", "kind", "account", "webhook_fault", "created_at"]
+    fields = ["kind", "base_url", "target", "account", "app_id", "webhook_fault", "created_at"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("agnus.add_connection")

@@ -13,6 +13,7 @@ from rest_framework.throttling import BaseThrottle
 
 from agnus.limits.buckets import take
 from agnus.models import ApiKey, Repository, Role
+from agnus.repositories.identity import meant_by
 from agnus.web.proxies import caller_network
 
 # The API's description needs no key, and takes a while to work out.
@@ -51,7 +52,7 @@ def key_of(request: Request) -> ApiKey:
 def visible_repository(request: Request, name: str) -> Repository:
     """A repository that the key may not see answers like one that does not exist."""
     visible = key_of(request).visible_repositories().select_related("organisation", "connection")
-    if repository := visible.filter(name__iexact=name).first():
+    if repository := meant_by(name, visible):
         return repository
     raise NotFound(f"This key sees no repository named {name}.")
 

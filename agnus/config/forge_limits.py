@@ -28,18 +28,9 @@ class ForgeLimits(Rates):
     base_url: HttpUrl
 
 
-# GitHub also allows 100 calls at once, and 900 points a minute, at 1 a read and 5 a write.
-# 96 in 10 s is 576 a minute, which with 80 writes among them makes 896.
-HOSTED_GITHUB = Rates(
-    calls=(Window(limit=5000, seconds=3600), Window(limit=96, seconds=10)),
-    writes=(Window(limit=500, seconds=3600), Window(limit=80, seconds=60)),
-)
-
-
-def rates_for(base_url: str, configured: Sequence[ForgeLimits]) -> Rates:
-    """A list that the operator wrote replaces the default one. A forge of one's own has none."""
-    host, _ = server = _server(base_url)
-    rates = HOSTED_GITHUB if host == "github.com" or host.endswith(".ghe.com") else Rates()
+def rates_for(base_url: str, rates: Rates, configured: Sequence[ForgeLimits]) -> Rates:
+    """A list that the operator wrote replaces the default one."""
+    server = _server(base_url)
     for entry in configured:
         if _server(str(entry.base_url)) == server:
             written = entry.model_fields_set - {"base_url"}

@@ -13,12 +13,12 @@ from agnus.vocabulary import DataTag
 
 
 def _name_pattern(written: str) -> str:
-    if not re.fullmatch(r"\*|[\w.*?-]+/[\w.*?-]+", written, re.ASCII):
+    if not re.fullmatch(r"\*|[\w.*?-]+(/[\w.*?-]+)+(@[\w.*?:-]+)?", written, re.ASCII):
         raise ValueError(f"{written!r} is not a name such as clinic/records, or clinic/*")
     return written.lower()
 
 
-NamePattern = Annotated[str, Field(max_length=201), AfterValidator(_name_pattern)]
+NamePattern = Annotated[str, Field(max_length=400), AfterValidator(_name_pattern)]
 
 
 class TaggedPaths(Section):
@@ -41,8 +41,11 @@ class TaggedRepositories(Section):
 
     def tags(self, name: str | None) -> frozenset[DataTag]:
         """Only `*` covers a repository whose name is not known."""
+        parts = (name or "").lower().partition("@")[0].split("/")
+        # A checkout cannot tell a group in its path from a folder that the forge is served under.
+        names = [(name or "").lower(), *("/".join(parts[n:]) for n in range(len(parts) - 1))]
         return frozenset(
             DataTag(tag)
             for tag, patterns in self
-            if any(fnmatchcase((name or "").lower(), pattern) for pattern in patterns)
+            if any(fnmatchcase(each, pattern) for pattern in patterns for each in names)
         )

@@ -15,6 +15,7 @@ from agnus.threads import about_to_wait
 T = TypeVar("T")
 TIMEOUT = 15  # seconds, to connect and for each read
 MAX_PAGES = 1000
+STATUS_CONTEXT = "agnus"
 
 
 def segment(name: str) -> str:
@@ -27,6 +28,10 @@ def segment(name: str) -> str:
 def repository_path(repository: str) -> str:
     owner, _, name = repository.partition("/")
     return f"/repos/{segment(owner)}/{segment(name)}"
+
+
+def fitted(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def checked_token(token: str) -> str:

@@ -1,14 +1,19 @@
 """What Agnus asks of a forge, and what decides when it may be called."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from fnmatch import fnmatchcase
 from typing import Protocol
 
+from agnus.config.forge_limits import Rates
 from agnus.errors import RateLimited
 from agnus.forges.values import (
+    Claim,
     Event,
     InlineComment,
     ListedPull,
+    MergeGroup,
     NewPull,
     Reaction,
     RemoteComment,
@@ -29,10 +34,26 @@ class NotOnForge(ForgeRefused):
     """It does not exist, or our account cannot see it."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """What is known of a kind of forge without calling it. Its package has them as `TRAITS`."""
+
+    hosts: tuple[str, ...] = ()  # patterns for its maker's own service
+    hosted_rates: Rates = field(default_factory=Rates)
+    has_apps: bool = False
+    nests_groups: bool = False
+    # It stops sending after a few refusals, so a delivery that we cannot use must not be one.
+    counts_refusals: bool = False
+
+    def is_hosted(self, host: str) -> bool:
+        return any(fnmatchcase(host.removeprefix("www."), each) for each in self.hosts)
+
+
 class Forge(Protocol):
     """One client for one job: it is not thread-safe, and it never retries.
 
-    Timeouts, lost connections and server errors raise `TryLater`; limits raise `RateLimited`.
+    A repository goes by its path on the forge. Timeouts, lost connections and server errors raise
+    `TryLater`, and limits raise `RateLimited`.
     """
 
     supports_suggestions: bool
@@ -49,10 +70,13 @@ class Forge(Protocol):
     def repositories(self, owner: str) -> list[RemoteRepository]: ...
 
     def install_webhook(self, target: str, url: str, secret: str) -> None:
-        """Create or update the hook of `owner` or `owner/name`. An App has its own: no call."""
+        """Create or update the hook of a group or a repository. An App has its own: no call."""
 
     def remove_webhook(self, target: str, url: str) -> None:
         """Does nothing if there is none, or for an App."""
+
+    def webhook_fault(self, target: str, repository: str, url: str) -> str:
+        """Why this repository of the target sends us nothing. Empty if all is well, or unknown."""
 
     def missing_rights(self, repository: str) -> list[str]:
         """What posting a review takes and our credential lacks, in words. Nothing is written."""
@@ -69,6 +93,11 @@ class Forge(Protocol):
     def open_pull(self, repository: str, pull: NewPull) -> RemotePull:
         """One that is already open between these branches is returned as it is."""
 
+    def close_pull(self, repository: str, number: int) -> None: ...
+
+    def merge_groups(self, repository: str) -> list[MergeGroup]:
+        """Empty, at no call, on a forge whose queues need no status of their own."""
+
     def pull_url(self, repository: str, number: int) -> str:
         """Its page. This makes no call."""
 
@@ -78,7 +107,7 @@ class Forge(Protocol):
     def issue_url(self, repository: str, number: int) -> str:
         """Its page. This makes no call."""
 
-    def comment_url(self, repository: str, number: int, comment_id: int, in_thread: bool) -> str:
+    def comment_url(self, repository: str, number: int, comment_id: str, in_thread: bool) -> str:
         """Its place on the pull request's page. This makes no call."""
 
     def line_url(self, repository: str, sha: str, path: str, line: int) -> str:
@@ -93,12 +122,14 @@ class Forge(Protocol):
     def can_write(self, repository: str, login: str) -> bool: ...
 
     def set_status(
-        self, repository: str, sha: str, state: StatusState, description: str, url: str
-    ) -> None: ...
+        self, repository: str, sha: str, state: StatusState, text: str, url: str, number: int = 0
+    ) -> None:
+        """`number` is the pull request that it is for, if any."""
 
     def post_review(
         self, repository: str, number: int, sha: str, body: str, comments: Sequence[InlineComment]
-    ) -> None: ...
+    ) -> list[InlineComment]:
+        """Returns those that the forge left out, where it does not take them all or none."""
 
     def discard_pending_review(self, repository: str, number: int) -> None:
         """Remove what an interrupted `post_review` left unsubmitted."""
@@ -114,34 +145,39 @@ class Forge(Protocol):
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         """Review threads of the pull requests updated last, in a bounded number of calls."""
 
-    def edit_review_comment(self, repository: str, comment_id: int, body: str) -> None: ...
+    def edit_review_comment(
+        self, repository: str, number: int, comment_id: str, body: str
+    ) -> None: ...
 
     def set_thread_resolved(
-        self, repository: str, number: int, comment_id: int, resolved: bool
+        self, repository: str, number: int, comment_id: str, resolved: bool
     ) -> None:
         """Does nothing where the forge, or our permissions, cannot."""
 
-    def reactions(self, repository: str, comment_id: int) -> list[Reaction]:
+    def reactions(self, repository: str, number: int, comment_id: str) -> list[Reaction]:
         """Thumbs on an inline comment."""
 
     def comments(self, repository: str, number: int) -> list[RemoteComment]:
         """Everyone's comments in the conversation, oldest first."""
 
     def recent_comments(
-        self, repository: str, since: datetime, threads_of: Iterable[int]
+        self, repository: str, since: datetime, pulls: Iterable[int], threads_of: Iterable[int]
     ) -> list[tuple[int, RemoteComment]]:
         """Those written since then, as a webhook would tell of them, each with its number.
 
-        There may be others too. Review threads are read at least for the numbers in `threads_of`.
+        It reads at least the conversations of `pulls`, and the review threads of `threads_of`.
         """
 
-    def post_comment(self, repository: str, number: int, body: str) -> int: ...
+    def post_comment(self, repository: str, number: int, body: str) -> str: ...
 
-    def edit_comment(self, repository: str, comment_id: int, body: str) -> None: ...
+    def edit_comment(self, repository: str, number: int, comment_id: str, body: str) -> None: ...
 
 
 class Webhooks(Protocol):
     """Reads one forge's deliveries. Header names are looked up in any letter case."""
+
+    def claim(self, headers: Mapping[str, str], body: bytes) -> Claim:
+        """Before the signature is checked, so it must be quick on any body."""
 
     def is_signed(self, headers: Mapping[str, str], body: bytes, secret: str) -> bool: ...
 

@@ -10,12 +10,13 @@ from urllib.parse import quote
 from pydantic import OnErrorOmit
 
 from agnus.forges import shapes
-from agnus.forges.api import Api, repository_path, segment
+from agnus.forges.api import STATUS_CONTEXT, Api, fitted, repository_path, segment
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rights import Right
 from agnus.forges.values import (
     ListedPull,
+    MergeGroup,
     NewPull,
     RemoteComment,
     RemoteIssue,
@@ -25,7 +26,6 @@ from agnus.forges.values import (
 )
 from agnus.git.fetches import Remote
 
-STATUS_CONTEXT = "agnus"
 LABEL_COLOUR = "d93f0b"
 MAX_PAGES_OF_PULLS = 10
 _FOUR_BYTE_CHARACTERS = re.compile("[\U00010000-\U0010ffff]")  # GitHub refuses them in a status
@@ -68,13 +68,28 @@ class RestForge(ABC):
         for hook in self._hooks_to(url, path):
             self._api.call("DELETE", f"{path}/{hook.id}")
 
+    def webhook_fault(self, target: str, repository: str, url: str) -> str:
+        try:
+            hooks = self._hooks_to(url, self._hooks_path(target))
+        except (NotOnForge, Forbidden):
+            return ""
+        if not hooks:
+            return f"{target} has no webhook to {url}."
+        return (
+            "" if any(hook.active for hook in hooks) else f"The webhook of {target} is turned off."
+        )
+
     def missing_rights(self, repository: str) -> list[str]:
         return [right.name for right in self.rights if not right.is_held(self._api, repository)]
 
     def remote(self, repository: str) -> Remote:
         login = b64encode(f"x-access-token:{self._api.token()}".encode()).decode()
         path = repository_path(repository).removeprefix("/repos")
-        return Remote(url=f"{self._base_url}{path}.git", authorization=f"Basic {login}")
+        return Remote(
+            url=f"{self._base_url}{path}.git",
+            authorization=f"Basic {login}",
+            head_ref="refs/pull/{number}/head",
+        )
 
     def pull(self, repository: str, number: int) -> RemotePull:
         path = f"{repository_path(repository)}/pulls/{number}"
@@ -106,6 +121,13 @@ class RestForge(ABC):
         path = f"{repository_path(repository)}/pulls"
         return self._api.call("POST", path, sent).read(shapes.Pull).value()
 
+    def close_pull(self, repository: str, number: int) -> None:
+        path = f"{repository_path(repository)}/pulls/{number}"
+        self._api.call("PATCH", path, {"state": "closed"})
+
+    def merge_groups(self, repository: str) -> list[MergeGroup]:
+        return []
+
     def pull_url(self, repository: str, number: int) -> str:
         return f"{self._base_url}/{repository}/{self.pull_page}/{number}"
 
@@ -121,7 +143,7 @@ class RestForge(ABC):
     def issue_url(self, repository: str, number: int) -> str:
         return f"{self._base_url}/{repository}/issues/{number}"
 
-    def comment_url(self, repository: str, number: int, comment_id: int, in_thread: bool) -> str:
+    def comment_url(self, repository: str, number: int, comment_id: str, in_thread: bool) -> str:
         anchor = self.thread_anchor if in_thread else "issuecomment-"
         return f"{self.pull_url(repository, number)}#{anchor}{comment_id}"
 
@@ -147,11 +169,11 @@ class RestForge(ABC):
         return refused
 
     def set_status(
-        self, repository: str, sha: str, state: StatusState, description: str, url: str
+        self, repository: str, sha: str, state: StatusState, text: str, url: str, number: int = 0
     ) -> None:
-        description = _FOUR_BYTE_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", description)
-        if len(description) > self.description_cap:
-            description = description[: self.description_cap - 1] + "…"
+        description = fitted(
+            _FOUR_BYTE_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text), self.description_cap
+        )
         status = {
             "context": STATUS_CONTEXT,
             "state": str(state),
@@ -174,11 +196,11 @@ class RestForge(ABC):
         when = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         return self._api.every(shapes.PlacedComment, f"{path}?since={when}")
 
-    def post_comment(self, repository: str, number: int, body: str) -> int:
+    def post_comment(self, repository: str, number: int, body: str) -> str:
         path = f"{repository_path(repository)}/issues/{number}/comments"
-        return self._api.call("POST", path, {"body": body}).read(shapes.Created).id
+        return str(self._api.call("POST", path, {"body": body}).read(shapes.Created).id)
 
-    def edit_comment(self, repository: str, comment_id: int, body: str) -> None:
+    def edit_comment(self, repository: str, number: int, comment_id: str, body: str) -> None:
         path = f"{repository_path(repository)}/issues/comments/{comment_id}"
         self._api.call("PATCH", path, {"body": body})
 

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from agnus.forges import values
+from agnus.vocabulary import MAX_PATH, REPOSITORY_PATH
 
 # Validation context for API answers: one comment with a NUL must not make a whole list unreadable.
 REPLACE_NUL = "replace NUL"
@@ -44,7 +45,7 @@ Moment = Annotated[
 ]
 FullName = Annotated[
     str,
-    Field(pattern=r"^[A-Za-z0-9_.-]{1,100}/[A-Za-z0-9_.-]{1,100}$"),
+    Field(pattern=rf"^{REPOSITORY_PATH}$", max_length=MAX_PATH),
     AfterValidator(_no_dot_segments),
 ]
 
@@ -98,7 +99,7 @@ class Repository(Shape):
     def value(self) -> values.RemoteRepository:
         return values.RemoteRepository(
             name=self.full_name,
-            forge_id=self.id,
+            forge_id=str(self.id),
             private=self.private,
             default_branch=self.default_branch or "",
         )
@@ -146,7 +147,7 @@ class Pull(Authored):
             open=self.state == "open",
             merged=self.merged,
             merge_commit=(self.merge_commit_sha or "") if self.merged else "",
-            repository_id=self.base.repo.id if self.base.repo else None,
+            repository_id=str(self.base.repo.id) if self.base.repo else None,
         )
 
 
@@ -197,12 +198,12 @@ class Comment(Authored):
     def value(self, thread_id: int | None = None) -> values.RemoteComment:
         counts = self.reactions
         return values.RemoteComment(
-            id=self.id,
+            id=str(self.id),
             author=self.author,
             body=self.body or "",
             by_bot=self.by_bot,
             created_at=self.created_at,
-            thread_id=thread_id,
+            thread_id=str(thread_id) if thread_id else None,
             may_have_reactions=counts is None or counts.up + counts.down > 0,
             may_be_reply=self.in_reply_to_id is not None,
             path=self.path,
@@ -233,7 +234,7 @@ class Reaction(Authored):
 
     def value(self, reaction_id: int) -> values.Reaction:
         return values.Reaction(
-            id=reaction_id,
+            id=str(reaction_id),
             author=self.author,
             approves=self.content == "+1",
             created_at=self.created_at,
@@ -248,6 +249,7 @@ class HookConfig(Shape):
 class Hook(Shape):
     id: Id
     config: HookConfig
+    active: bool = True
 
 
 class Permission(Shape):

@@ -1,13 +1,17 @@
 """What Agnus needs to know of a forge's objects, the same for every forge."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 
 class ForgeKind(StrEnum):
+    """Each is the name of a folder beside this file."""
+
     GITHUB = "github"
     GITEA = "gitea"  # Forgejo too
+    GITLAB = "gitlab"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +22,14 @@ class Credentials:
     token: str = field(default="", repr=False)
     app_id: str = ""
     private_key: str = field(default="", repr=False)
+    # The forge's id of a repository, by its path, where Agnus knows it already.
+    id_of: Callable[[str], str | None] = field(default=lambda path: None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RemoteRepository:
-    name: str  # `owner/name`
-    forge_id: int  # survives a rename
+    name: str  # its path: `owner/name`, with any groups in between
+    forge_id: str  # survives a rename
     private: bool
     default_branch: str = field(default="", compare=False)
 
@@ -36,15 +42,15 @@ class RemotePull:
     author: str
     head_sha: str
     base_ref: str
-    base_sha: str
+    base_sha: str  # may be empty in a list or a webhook
     draft: bool
     open: bool
     merged: bool
     # The merge, the squash, or the last commit of a rebase. Empty until it is merged.
     merge_commit: str = field(default="", compare=False)
-    repository_id: int | None = field(default=None, compare=False)  # the forge's, of its base
+    repository_id: str | None = field(default=None, compare=False)  # the forge's, of its base
 
-    def is_outside(self, forge_id: int | None) -> bool:
+    def is_outside(self, forge_id: str | None) -> bool:
         """Whether the name that it was asked for by has passed to another repository."""
         return bool(forge_id and self.repository_id) and forge_id != self.repository_id
 
@@ -72,13 +78,13 @@ class RemoteIssue:
 
 @dataclass(frozen=True, kw_only=True)
 class RemoteComment:
-    id: int
+    id: str
     author: str
     body: str
     by_bot: bool = False
     created_at: datetime | None = None
     # The first comment of the review thread that it is in; None outside a review thread.
-    thread_id: int | None = None
+    thread_id: str | None = None
     may_have_reactions: bool = True  # False where the forge's counts rule them out
     may_be_reply: bool = field(default=False, compare=False)  # Gitea's webhooks do not say
     # Of one in a review thread. The line is in the new file, or 0.
@@ -99,7 +105,7 @@ class RemoteThread:
 
 @dataclass(frozen=True, kw_only=True)
 class Reaction:
-    id: int
+    id: str
     author: str
     approves: bool  # thumbs up or thumbs down; other reactions are left out
     created_at: datetime
@@ -152,4 +158,42 @@ class RepositoryChanged:
     repository: RemoteRepository
 
 
-Event = PullChanged | PullClosed | Commented | RepositoryChanged
+@dataclass(frozen=True, kw_only=True)
+class ChecksRestarted:
+    """The forge has begun a new run of a pull request's checks, which lacks our status."""
+
+    repository: RemoteRepository
+    run_id: str
+    sha: str
+    number: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeGroup:
+    """A commit that a merge queue is testing."""
+
+    sha: str
+    numbers: tuple[int, ...]  # of the pull requests in it, its own first
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeQueued:
+    repository: RemoteRepository
+    sha: str  # of the group
+
+
+Event = PullChanged | PullClosed | Commented | RepositoryChanged | ChecksRestarted | MergeQueued
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """Whom a delivery says it is from. It only picks the secrets to try."""
+
+    forge_id: str | None = None
+    name: str = ""  # a repository's path, or only an owner
+    app_id: str = ""
+
+
+def by_age(forge_id: str) -> tuple[int, str]:
+    """A sort key. Ids that are numbers grow."""
+    return len(forge_id), forge_id

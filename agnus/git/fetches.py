@@ -14,6 +14,8 @@ from agnus.git.process import GitFailed
 class Remote:
     url: str  # built from the configured forge, never from a payload; holds no credentials
     authorization: str = field(repr=False)  # the value of the HTTP Authorization header
+    # What to fetch for a pull request's head. It can use {number}, or {sha} where there is no ref.
+    head_ref: str
 
 
 TIMEOUT_SECONDS = 600

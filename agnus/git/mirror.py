@@ -92,7 +92,8 @@ class Mirror:
         """Fetches a pull request and its base branch, and returns that branch's tip."""
         head_sha, pull = object_id(head_sha), _pull_ref(number)
         with self.in_use():
-            tip = self._fetch(remote, base_ref, head_sha, f"+{pull}:{pull}")
+            theirs = remote.head_ref.format(number=number, sha=head_sha)
+            tip = self._fetch(remote, base_ref, head_sha, f"+{theirs}:{pull}")
             self._fetched.mkdir(exist_ok=True)
             (self._fetched / str(number)).touch()
             if not self.has(head_sha):
@@ -161,6 +162,8 @@ class Mirror:
         if not _HTTP_URL.fullmatch(remote.url):
             raise BadInput("A repository's address must be http(s), and hold no credentials.")
         git = self._git.with_settings(_FETCH_SETTINGS)
+        if trusted := os.environ.get("SSL_CERT_FILE"):  # which git does not read by itself
+            git = git.with_settings({"http.sslCAInfo": trusted})
         if remote.authorization:
             git = git.with_settings({"http.extraHeader": f"Authorization: {remote.authorization}"})
         try:
@@ -195,6 +198,7 @@ class Mirror:
 
 
 def _pull_ref(number: int) -> str:
+    """In the mirror, whatever the forge calls it."""
     return f"refs/pull/{number:d}/head"
 
 

@@ -32,7 +32,10 @@ _GREP = (
     "grep -I -z --only-matching --word-regexp --extended-regexp --no-color "
     "--no-line-number --no-column --no-textconv --no-recurse-submodules"
 )
-_ORIGIN = re.compile(r"(?:(?!file:)\w+://[^/]+/|[^/:]+:(?!//))(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/?")
+_ORIGIN = re.compile(
+    r"(?:(?!file:)\w+://(?:[^/]*@)?(?P<host>[^/:]+)[^/]*/|(?:[^/:]*@)?(?P<scp>[^/:]+):(?!//))"
+    r"/?(?P<path>[^/]+(?:/[^/]+?)+?)(?:\.git)?/?"
+)
 
 
 @contextmanager
@@ -61,11 +64,20 @@ class Worktree:
         return cls(Path(os.fsdecode(root.removesuffix(b"\n"))))
 
     @cached_property
-    def name(self) -> str | None:
-        """`owner/name`, from the address of `origin`."""
+    def _origin(self) -> re.Match[str] | None:
         with _as_bad_input():
-            origin = _ORIGIN.fullmatch(self._git.ask("config", "remote.origin.url") or "")
-        return origin[1] if origin else None
+            return _ORIGIN.fullmatch(self._git.ask("config", "remote.origin.url") or "")
+
+    @property
+    def name(self) -> str | None:
+        """The path in the address of `origin`, such as `owner/name`."""
+        return self._origin["path"] if self._origin else None
+
+    @property
+    def served_name(self) -> str | None:
+        """With its host, by which the service tells it from one of that path on another forge."""
+        found = self._origin
+        return f"{found['path']}@{found['host'] or found['scp']}" if found else None
 
     def read(self, path: str) -> str | None:
         """A regular file's text as it is on disk, unless a symlink lies on the way to it."""

@@ -2,15 +2,17 @@
 
 from contextlib import AbstractContextManager, closing
 from dataclasses import replace
+from functools import partial
 from math import ceil, inf
 from time import monotonic, sleep
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from agnus.config import load_operator_config
 from agnus.config.forge_limits import Rates, rates_for
 from agnus.errors import BadInput, RateLimited
-from agnus.forges import open_forge
+from agnus.forges import open_forge, traits
 from agnus.forges.protocol import Forge, Pace, Throttled
 from agnus.forges.values import Credentials, ForgeKind
 from agnus.jobs import Lease, Queue
@@ -18,7 +20,7 @@ from agnus.jobs.lease import briefly_connected, current_job, release_connection
 from agnus.jobs.turns import in_turn
 from agnus.limits.buckets import Bucket, draw
 from agnus.locks import under_lock
-from agnus.models import Connection, ForgeTurn, Job
+from agnus.models import Connection, ForgeTurn, Job, Repository
 
 LONGEST_SLEEP = 15  # seconds, for one call; a longer wait postpones the job
 SPACING_AFTER_PAUSE = 0.1
@@ -56,7 +58,7 @@ class SharedPace(Pace):
     def __init__(self, connection: Connection) -> None:
         # A token's limits are its user's. An App has them for each owner that installed it.
         self._account = connection.quota
-        self._rates = _rates(connection.base_url)
+        self._rates = _rates(connection)
         self._limited = bool(self._rates.calls or self._rates.writes)
         self._job = current_job.get()
         self._background = bool(self._job and self._job.queue != Queue.REVIEWS)
@@ -143,12 +145,23 @@ def drop_finished_turns() -> int:
     return ForgeTurn.objects.filter(job__state__in=[Job.State.DONE, Job.State.FAILED]).delete()[0]
 
 
-def _rates(base_url: str) -> Rates:
+def default_rates(kind: str, base_url: str) -> Rates:
+    """A forge of one's own has none."""
+    known = traits(kind)
+    return known.hosted_rates if known.is_hosted(urlsplit(base_url).hostname or "") else Rates()
+
+
+def _rates(connection: Connection) -> Rates:
+    default = default_rates(connection.kind, connection.base_url)
     try:
-        return rates_for(base_url, load_operator_config().forge_limits)
+        return rates_for(connection.base_url, default, load_operator_config().forge_limits)
     except BadInput:
-        # The review will fail on it, and needs the forge to say so.
-        return rates_for(base_url, ())
+        return default  # the review will fail on it, and needs the forge to say so
+
+
+def _id_of(connection: Connection, path: str) -> str | None:
+    ours = Repository.objects.filter(Repository.at(path), base_url=connection.base_url)
+    return ours.exclude(connection=None).values_list("forge_id", flat=True).first()
 
 
 def forge_of(connection: Connection) -> AbstractContextManager[Forge]:
@@ -159,5 +172,6 @@ def forge_of(connection: Connection) -> AbstractContextManager[Forge]:
         token=connection.token,
         app_id=connection.app_id,
         private_key=connection.private_key,
+        id_of=partial(_id_of, connection),
     )
     return closing(open_forge(credentials, SharedPace(connection)))

@@ -6,9 +6,11 @@ from django.db.models.functions import Upper
 
 from agnus.errors import BadInput
 from agnus.models.connection import Connection
+from agnus.vocabulary import REPOSITORY_PATH
 
 REPOSITORY_NAME = RegexValidator(
-    r"^[A-Za-z0-9_.-]{1,100}/[A-Za-z0-9_.-]{1,100}\Z", "A repository is named owner/name."
+    rf"^{REPOSITORY_PATH}(@[\w.:-]+)?\Z",
+    "A repository is named owner/name, or group/subgroup/name.",
 )
 
 
@@ -20,7 +22,7 @@ class Mode(models.TextChoices):
 
 
 class Organisation(models.Model):
-    """The `owner` of `owner/name`."""
+    """The first part of a repository's path, on whichever forge."""
 
     name = models.CharField(max_length=100)
     mode = models.CharField(max_length=16, choices=Mode, default=Mode.BLOCKING)
@@ -39,7 +41,8 @@ class Organisation(models.Model):
 
 
 class Repository(models.Model):
-    name = models.CharField(max_length=201, validators=[REPOSITORY_NAME])
+    # Its path on the forge. Where another forge's repository has that path, `@host` follows.
+    name = models.CharField(max_length=400, validators=[REPOSITORY_NAME])
     organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="repositories")
     connection = models.ForeignKey(
         Connection, models.SET_NULL, null=True, blank=True, related_name="repositories"
@@ -50,7 +53,7 @@ class Repository(models.Model):
     )
     # These two say which repository it is, and outlast its name and its connection.
     base_url = models.CharField(max_length=500, blank=True, default="", db_default="")
-    forge_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    forge_id = models.CharField(max_length=100, null=True, blank=True, db_index=True)  # noqa: DJ001
     default_branch = models.TextField(blank=True)
     private = models.BooleanField(default=True)
     mode = models.CharField(
@@ -85,6 +88,16 @@ class Repository(models.Model):
             return repository
         raise BadInput(f"There is no repository named {name}.")
 
+    @staticmethod
+    def at(path: str) -> models.Q:
+        """Those with this path, on any forge."""
+        return models.Q(name__iexact=path) | models.Q(name__istartswith=f"{path}@")
+
+    @property
+    def path(self) -> str:
+        """What its forge calls it."""
+        return self.name.partition("@")[0]
+
     @property
     def effective_mode(self) -> Mode:
         return Mode(self.mode or self.organisation.mode)
@@ -98,7 +111,7 @@ class ErasedRepository(models.Model):
     """Keeps its owner's connection from adding it again. The forge's id is all that is left."""
 
     base_url = models.CharField(max_length=500)
-    forge_id = models.BigIntegerField()
+    forge_id = models.CharField(max_length=100)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["base_url", "forge_id"], name="erased_once")]

@@ -6,26 +6,28 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.db import transaction
 
 from agnus import audit
 from agnus.errors import BadInput, Conflict, RateLimited, TryLater
-from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
+from agnus.forges import traits
+from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge, Traits
 from agnus.forges.replies import Forbidden, Unauthorised
-from agnus.forges.values import ForgeKind, RemoteRepository
+from agnus.forges.values import ForgeKind, RemoteRepository, by_age
 from agnus.limits.forge_pace import forge_of
 from agnus.models import AuditEvent, Connection, Organisation, Repository
 from agnus.repositories.identity import by_id, erased, lock_owner, register_remote
+from agnus.vocabulary import MAX_PATH, REPOSITORY_PATH
 
-_TARGET = re.compile(r"[A-Za-z0-9_.-]{1,100}(/[A-Za-z0-9_.-]{1,100})?")
+_TARGET = re.compile(rf"[A-Za-z0-9_.-]{{1,100}}|{REPOSITORY_PATH}")
 _CREDENTIALS = ("kind", "token", "app_id", "private_key", "webhook_secret", "account")
 # Of an owner's repositories, some may be archived or closed to our account.
 REPOSITORIES_TRIED = 5
 _ADVICE = {
     Unauthorised: "The forge does not accept the token or key: it is wrong, expired or revoked.",
     Forbidden: "The token, or its account, lacks a permission that Agnus needs.",
-    NotOnForge: "Check the address, the choice of forge, and that the account may administer it.",
+    NotOnForge: "Check the address (a forge under a folder needs its base URL too), the choice of "
+    "forge, and that the account may administer it.",
     RateLimited: "The account has reached the forge's rate limit. Try again later.",
     TryLater: "The forge is down, or cannot be reached at this address.",
 }
@@ -48,7 +50,7 @@ def connect(
 
     `seen` is the last audit event when a form was opened. What changed since is not replaced.
     """
-    base_url, target = _split(url, base_url)
+    base_url, target = _split(url, base_url, traits(kind))
     with transaction.atomic():
         lock_owner(target)
         existing = Connection.objects.filter(base_url=base_url, target__iexact=target).first()
@@ -65,11 +67,14 @@ def connect(
                 changed = before != [getattr(connection, name) for name in _CREDENTIALS]
                 if changed and seen is not None:
                     _refuse_if_changed(connection, seen)
-                found = [forge.repository(target)] if "/" in target else forge.repositories(target)
+                found, is_group = _found_at(connection, forge)
                 _check_rights(connection, forge, found)
+                connection.webhook_fault = ""
+                if mode and is_group and "/" in target:
+                    connection.mode_of_new = mode
                 connection.save()
                 had = set(connection.repositories.all())
-                repositories = _register(connection, found, actor)
+                repositories = _register(connection, found, actor, by_name=not is_group)
                 concerned = [each for each in repositories if changed or each not in had]
                 if changed or concerned:
                     change = "connection_changed" if existing else "connection_created"
@@ -77,7 +82,7 @@ def connect(
                 if mode:
                     _set_mode(connection, repositories, mode, actor)
                 # Last, so that a refusal leaves nothing on the forge.
-                forge.install_webhook(target, _hook_url(connection), connection.webhook_secret)
+                forge.install_webhook(target, connection.webhook_url, connection.webhook_secret)
         except (ForgeRefused, TryLater) as error:
             raise BadInput(f"Could not connect {connection}. {_explained(error)}") from error
     return connection
@@ -89,7 +94,7 @@ def disconnect(connection: Connection, *, actor: str) -> str:
     try:
         with forge_of(connection) as forge:
             for target in _hooked(connection, forge):
-                forge.remove_webhook(target, _hook_url(connection))
+                forge.remove_webhook(target, connection.webhook_url)
     except (ForgeRefused, TryLater) as error:
         warning = f"Remove the webhook of {connection} yourself. {_explained(error)}"
     with transaction.atomic():
@@ -104,11 +109,22 @@ def create_repository(name: str) -> tuple[Repository, bool]:
     )
 
 
+def _found_at(connection: Connection, forge: Forge) -> tuple[list[RemoteRepository], bool]:
+    """Its repositories, and whether its target is a group or an owner."""
+    if "/" in connection.target:
+        try:
+            return [forge.repository(connection.target)], False
+        except NotOnForge:
+            if not traits(connection.kind).nests_groups:
+                raise
+    return forge.repositories(connection.target), True
+
+
 def _hooked(connection: Connection, forge: Forge) -> set[str]:
     """Where its hooks are. After a rename, its address may lead to another connection's."""
-    if "/" not in connection.target:
+    names = {each.path for each in connection.repositories.all()}
+    if "/" not in connection.target or any(map(connection.is_above, names)):
         return {connection.target}
-    names = set(connection.repositories.values_list("name", flat=True))
     if not names:  # its owner's connection may have taken the repository over
         with suppress(NotOnForge):
             remote = forge.repository(connection.target)
@@ -116,10 +132,6 @@ def _hooked(connection: Connection, forge: Forge) -> set[str]:
             if not (known and known.connection and "/" in known.connection.target):
                 names.add(remote.name)
     return names
-
-
-def _hook_url(connection: Connection) -> str:
-    return f"{settings.AGNUS_BASE_URL}/api/webhooks/{connection.kind}"
 
 
 def _explained(error: Exception) -> str:
@@ -137,7 +149,9 @@ def _refuse_if_changed(connection: Connection, seen: int) -> None:
 
 def _check_rights(connection: Connection, forge: Forge, found: Sequence[RemoteRepository]) -> None:
     lacks = ""
-    for remote in sorted(found, key=lambda each: -each.forge_id)[:REPOSITORIES_TRIED]:
+    for remote in sorted(found, key=lambda each: by_age(each.forge_id), reverse=True)[
+        :REPOSITORIES_TRIED
+    ]:
         if not (missing := forge.missing_rights(remote.name)):
             return
         lacks = lacks or f"In {remote.name}, {connection.account} may not {', or '.join(missing)}."
@@ -146,9 +160,9 @@ def _check_rights(connection: Connection, forge: Forge, found: Sequence[RemoteRe
 
 
 def _register(
-    connection: Connection, found: Sequence[RemoteRepository], actor: str
+    connection: Connection, found: Sequence[RemoteRepository], actor: str, *, by_name: bool
 ) -> list[Repository]:
-    if "/" in connection.target:  # asked for by name, it comes back
+    if by_name:  # an erased one then comes back
         erased(connection, found[0]).delete()
     return [
         register_remote(connection, remote, actor=actor)
@@ -181,7 +195,7 @@ def _check_credentials(connection: Connection) -> None:
     if not (connection.app_id or connection.private_key):
         if not re.fullmatch(r"[!-~]+", connection.token):
             raise BadInput("Give the forge's access token (for the command: AGNUS_FORGE_TOKEN).")
-    elif connection.kind != ForgeKind.GITHUB or connection.token:
+    elif not traits(connection.kind).has_apps or connection.token:
         raise BadInput("An App works on GitHub only, and in place of a token.")
     elif not (connection.app_id and connection.private_key and connection.webhook_secret):
         raise BadInput(
@@ -190,8 +204,8 @@ def _check_credentials(connection: Connection) -> None:
         )
 
 
-def _split(url: str, base_url: str) -> tuple[str, str]:
-    """The forge's address, and the `owner` or `owner/name` on it."""
+def _split(url: str, base_url: str, known: Traits) -> tuple[str, str]:
+    """The forge's address, and the path of a repository or a group on it."""
     advice = "Give the address of a repository or organisation, like https://github.com/owner/name"
     try:
         parts = urlsplit(url.strip())
@@ -204,9 +218,12 @@ def _split(url: str, base_url: str) -> tuple[str, str]:
         raise BadInput(f"{advice}, with no user or password in it.")
     # Other spellings of one forge would pass for a second forge.
     host = host.removesuffix(":443" if parts.scheme == "https" else ":80")
-    host = "github.com" if host == "www.github.com" else host
+    host = host.removeprefix("www.") if known.is_hosted(host) else host
     folder = urlsplit(base_url).path.rstrip("/")
-    target = parts.path.removeprefix(folder).strip("/").removesuffix(".git").removeprefix("orgs/")
-    if not _TARGET.fullmatch(target):
+    # A browser's address may go on to some page of it.
+    target = parts.path.removeprefix(folder).partition("/-/")[0].strip("/").removesuffix(".git")
+    target = target.removeprefix("groups/" if known.nests_groups else "orgs/")
+    is_too_deep = target.count("/") > 1 and not known.nests_groups
+    if is_too_deep or len(target) > MAX_PATH or not _TARGET.fullmatch(target):
         raise BadInput(f"{advice}. For a forge served under a folder, give its base URL too.")
     return f"{parts.scheme}://{host}{folder}", target

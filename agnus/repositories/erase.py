@@ -35,7 +35,9 @@ def erase_repository(repository: Repository, *, actor: str) -> Counter[str]:
     forge = repository.connection.base_url if repository.connection else repository.base_url
     if forge and repository.forge_id is not None:
         ErasedRepository.objects.get_or_create(base_url=forge, forge_id=repository.forge_id)
-    own = Q(target__iexact=repository.name) | Q(pk=repository.connection_id, target__contains="/")
+    own = Q(target__iexact=repository.path, base_url=forge)
+    if (connection := repository.connection) and not connection.is_above(repository.path):
+        own |= Q(pk=connection.pk, target__contains="/")  # it was renamed since
     with dropping_admin_history():
         erased.update(repository.delete()[1])
         erased.update(Connection.objects.filter(own, repositories=None).delete()[1])

@@ -1,5 +1,8 @@
 """Which of our rows a forge's repository is. Its id decides: names change, and are used again."""
 
+import re
+from urllib.parse import urlsplit
+
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -11,6 +14,7 @@ from agnus.locks import lock
 from agnus.models import Connection, ErasedRepository, Organisation, Repository
 
 FORGE = "forge"  # the actor of what Agnus only follows
+MAX_FOLDERS = 3  # that a forge is served under
 
 
 @transaction.atomic
@@ -22,10 +26,9 @@ def register_remote(
     if erased(connection, remote).exists():
         raise Conflict(f"{remote.name} was erased. To bring it back, connect it by its address.")
     repository = by_id(connection, remote)
-    named = Repository.objects.filter(name__iexact=remote.name).first()
+    name = _name_for(connection, remote.name, repository)
+    named = Repository.objects.filter(name__iexact=name).first()
     if named and named != repository:
-        if named.connection and named.connection.base_url != connection.base_url:
-            raise BadInput(f"{remote.name} is already connected on {named.connection.base_url}.")
         if named.forge_id is None and repository:
             raise BadInput(f"Agnus has another repository named {remote.name}. Delete it in admin.")
         # One that never had a forge, or the same one on a forge that has moved.
@@ -35,17 +38,17 @@ def register_remote(
             set_aside(named, actor=actor)
     organisation = Organisation.owning(remote.name)
     repository = repository or Repository.objects.create(
-        name=remote.name, organisation=organisation
+        name=name, organisation=organisation, mode=connection.mode_of_new
     )
-    if repository.name != remote.name:
-        renamed = f"{repository} is now {remote.name}"
+    if repository.name != name:
+        renamed = f"{repository} is now {name}"
         audit.record("repository_renamed", actor=actor, repository=repository, subject=renamed)
     if actor == FORGE and repository.connection_id != connection.pk:
         by = f"by {connection}"
         audit.record("repository_connected", actor=actor, repository=repository, subject=by)
     _update(
         repository,
-        name=remote.name,
+        name=name,
         organisation=organisation,
         base_url=connection.base_url,
         forge_id=remote.forge_id,
@@ -55,6 +58,35 @@ def register_remote(
         former_connection=None,
     )
     return repository
+
+
+def _name_for(connection: Connection, path: str, repository: Repository | None) -> str:
+    """Its path, with as much of the forge's address as tells it from other forges' repositories."""
+    address = urlsplit(connection.base_url)
+    suffix = repository.name.removeprefix(repository.path) if repository else ""
+    kept = [suffix] if repository and repository.path.lower() == path.lower() else []
+    elsewhere = Repository.objects.exclude(connection=None).exclude(
+        connection__base_url=connection.base_url
+    )
+    whole = re.sub(r"[^\w.:-]", "-", address.netloc + address.path)
+    for each in (*kept, "", f"@{address.hostname}", f"@{whole}"):
+        if not elsewhere.filter(name__iexact=path + each).exists():
+            return path + each
+    raise BadInput(f"{path} is already connected on a forge at this address.")
+
+
+def meant_by(name: str, among: QuerySet[Repository]) -> Repository | None:
+    """By its name, or by what a checkout sees: `path@host`, with the forge's folder in the path."""
+    path, _, host = name.partition("@")
+    parts = path.split("/")
+    for start in range(min(len(parts) - 1, MAX_FOLDERS + 1)):
+        folder, rest = "/".join(["", *parts[:start]]).lower(), "/".join(parts[start:])
+        for each in (f"{rest}@{host}", rest) if host else (rest,):
+            found = among.filter(name__iexact=each).first()
+            # A leading part may be a group instead, and then the rest is another repository.
+            if found and (not found.base_url or found.base_url.lower().endswith(folder)):
+                return found
+    return None
 
 
 def by_id(connection: Connection, remote: RemoteRepository) -> Repository | None:
@@ -73,7 +105,7 @@ def lock_owner(name: str) -> None:
 
 def set_aside(repository: Repository, *, actor: str) -> None:
     """Frees its name. It loses its connection, as calls by name would reach another repository."""
-    owner, _, name = repository.name.partition("/")
+    owner, _, name = repository.path.rpartition("/")
     aside = f"{owner}/{name[:60]}-former-{repository.pk}"
     while Repository.objects.filter(name__iexact=aside).exists():
         aside += "-"
@@ -85,7 +117,7 @@ def set_aside(repository: Repository, *, actor: str) -> None:
 
 def holds_its_name(repository: Repository, forge: Forge) -> bool:
     """Asks the forge. If the name leads to another repository, our rows follow."""
-    remote, connection = forge.repository(repository.name), repository.connection
+    remote, connection = forge.repository(repository.path), repository.connection
     if repository.forge_id in (None, remote.forge_id) or not connection:
         return True
     with transaction.atomic():

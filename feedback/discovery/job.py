@@ -52,8 +52,8 @@ def _discover(lease: Lease, repository: Repository, connection: Connection) -> s
         if not holds_its_name(repository, forge):
             return "Another repository has taken its name."
         refresh_threads(repository, connection, forge)
-        branch = forge.repository(repository.name).default_branch
-        remote = forge.remote(repository.name)
+        branch = forge.repository(repository.path).default_branch
+        remote = forge.remote(repository.path)
     mirror = mirror_of(repository)
     tip = mirror.fetch_branch(remote, branch) if branch else None
     with mirror.tree(tip) if tip else nullcontext(TextTree({})) as tree:

@@ -40,7 +40,7 @@ def trace_fix(lease: Lease, pull_id: int) -> str:
         return "Reviews are turned off."
     if not fixes.may_be_a_fix(pull.title):
         return "Its title names no fix."
-    name, mirror = pull.repository.name, mirror_of(pull.repository)
+    name, mirror = pull.repository.path, mirror_of(pull.repository)
     with mirror.in_use():
         with forge_of(connection) as forge:
             remote = forge.pull(name, pull.number)
@@ -82,7 +82,7 @@ def _trace(
     with transaction.atomic():
         bug, is_new = _record(pull, suspects)
         # A revert shows the lesson only if it says what broke, and takes little else back.
-        teaches = fixes.claims_a_fix(fix) and 0 < changed_lines(files) <= 2 * fixes.MAX_LINES
+        teaches = fixes.claims_a_fix(fix) and 0 < changed_lines(tuple(files)) <= 2 * fixes.MAX_LINES
         if is_new and teaches and not _is_an_agents(pull, remote, settings):
             bug.correction = _correction(bug, files, title, remote.author)
             bug.save(update_fields=["correction"])

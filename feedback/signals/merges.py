@@ -33,7 +33,7 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
         return "Nothing was posted."
     mirror = mirror_of(pull.repository)
     with forge_of(connection) as forge:
-        remote = forge.pull(pull.repository.name, pull.number)
+        remote = forge.pull(pull.repository.path, pull.number)
         if not remote.merged:
             return "It was not merged, which teaches nothing."
         try:
@@ -43,7 +43,7 @@ def settle_merge(lease: Lease, pull_id: int) -> str:
         if pull.latest_review.review_settings.is_agent(remote.author):
             return "An agent wrote it, so its fixes teach nothing."
         mirror.fetch(
-            forge.remote(pull.repository.name),
+            forge.remote(pull.repository.path),
             number=pull.number,
             head_sha=remote.head_sha,
             base_ref=remote.base_ref,

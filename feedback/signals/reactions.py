@@ -78,7 +78,7 @@ def _poll(pull: PullRequest, connection: Connection, share: str) -> bool:
 
 
 def read_reactions(pull: PullRequest, connection: Connection, forge: Forge) -> None:
-    name = pull.repository.name
+    name = pull.repository.path
     findings = {str(row.pk): row for row in pull.findings.filter(comment="posted")}
     if not (findings and pull.latest_review):
         return
@@ -95,7 +95,9 @@ def read_reactions(pull: PullRequest, connection: Connection, forge: Forge) -> N
     for comment in forge.review_comments(name, pull.number):
         finding = findings.get(marker_in(comment.body) or "")
         if finding and connection.is_our_account(comment.author):
-            present = forge.reactions(name, comment.id) if comment.may_have_reactions else []
+            present = (
+                forge.reactions(name, pull.number, comment.id) if comment.may_have_reactions else []
+            )
             _match_signals(finding, present, may_vote)
 
 
@@ -103,7 +105,7 @@ def _match_signals(
     finding: StoredFinding, reactions: list[Reaction], may_vote: Callable[[Reaction], bool]
 ) -> None:
     known = {each.key: each for each in finding.signals.filter(source=Signal.Source.REACTION)}
-    present = {str(reaction.id): reaction for reaction in reactions}
+    present = {reaction.id: reaction for reaction in reactions}
     for key, signal in known.items():
         if signal.withdrawn == (key in present):
             set_withdrawn(signal, key not in present)

@@ -35,7 +35,7 @@ def hand_over(lease: Lease, pull_id: int) -> None:
         posted = loop.handover == Loop.Handover.ATTEMPTED and any(
             marker_in(comment.body) == f"handover-{loop.pk}"
             and repository.connection.is_our_account(comment.author)
-            for comment in forge.comments(repository.name, pull.number)
+            for comment in forge.comments(repository.path, pull.number)
         )
         if not posted:
             _call_people(lease, forge, pull, loop, review.review_settings.loop)
@@ -46,7 +46,7 @@ def _call_people(
     lease: Lease, forge: Forge, pull: PullRequest, loop: Loop, settings: LoopSettings
 ) -> None:
     """The comment comes last, so that finding it means that all was done."""
-    name, refused_label = pull.repository.name, ""
+    name, refused_label = pull.repository.path, ""
     try:
         forge.add_label(name, pull.number, settings.label)
     except ForgeRefused as refusal:

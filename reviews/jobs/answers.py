@@ -50,7 +50,7 @@ def answer_comment(learn: Learn, command: Command, forge: Forge, *, asked: bool)
         if not isinstance(outcome, StoredAnswer):
             return outcome
         given = outcome
-    place = command.repository.name, command.number, command.comment_id
+    place = command.repository.path, command.number, command.comment_id
     return _to_post(given, thread, learn(given, forge.comment_url(*place, bool(thread))), asked)
 
 
@@ -59,11 +59,11 @@ def _first_try(
 ) -> StoredAnswer | Answer | None:
     """The model's answer, or else a refusal or nothing."""
     repository, author = command.repository, command.author
-    can_write = cache(partial(forge.can_write, repository.name))
+    can_write = cache(partial(forge.can_write, repository.path))
     if not (repository.private or can_write(author)):
         refusal = f"Nothing was done: that takes write access, which `{author}` lacks."
         return Answer(refusal, refuses=True) if asked else None
-    comments = thread.comments if thread else forge.comments(repository.name, command.number)
+    comments = thread.comments if thread else forge.comments(repository.path, command.number)
     body = next((c.body for c in comments if c.id == command.comment_id), command.argument)
     if not (text := _masked(_ASK.sub("", body)).strip()):
         return Answer("Ask a question: `/agnus ask QUESTION`.", thread=thread)
@@ -83,7 +83,7 @@ def _first_try(
         pk=_answer_id(command),
         pull=pull,
         head_sha=head,
-        thread_id=thread.first.id if thread else None,
+        thread_id=thread.first.id if thread else "",
         finding=_meant(thread.findings if thread else (), response),
         author=author,
         may_teach=can_write(author),
@@ -129,7 +129,7 @@ def _past_a_limit(command: Command, pull: PullRequest, thread: Thread | None) ->
         return None
     # Held until the answer is stored, so that comments at once cannot all find room.
     command.lease.lock(f"answers:{pull.pk}")
-    first = thread.first.id if thread else None
+    first = thread.first.id if thread else ""
     most = MOST_IN_A_THREAD if thread else MOST_IN_A_CONVERSATION
     if pull.answers.filter(thread_id=first).count() >= most:
         text = f"Agnus has read {most} comments here, which is its limit. It will not answer more."

@@ -21,6 +21,7 @@ from agnus.repositories.identity import holds_its_name
 from reviews.context.history.imports import watched_repositories
 from reviews.core.report import Status
 from reviews.jobs.commands import queue_commands
+from reviews.jobs.merge_queue import queue_merge_group
 from reviews.models import CatchUp, Review
 from reviews.publish.after_restore import mark_forgotten
 from reviews.publish.status import clear_statuses_again
@@ -110,7 +111,7 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
     """Returns how many reviews it queued."""
     repository, queued = place.repository, 0
     since, until = max(place.read_until, place.watched_since), timezone.now() - OVERLAP
-    listed = forge.updated_pulls(repository.name, since)
+    listed = forge.updated_pulls(repository.path, since)
     if any(each.pull.is_outside(repository.forge_id) for each in listed):
         return _check_successor(place, forge, calls_left)
     mark_forgotten(repository, listed)
@@ -125,10 +126,27 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
             queued += review_head(repository, each.pull) is not None
     if open_pulls := {each.pull.number for each in listed if each.pull.open}:
         _find_commands(repository, forge, open_pulls, since)
+    if listed or repository.jobs.filter(name="merge-group").exists():
+        with suppress(ForgeRefused):
+            for group in forge.merge_groups(repository.path):
+                queue_merge_group(repository, group.sha)
+    if queued:
+        _check_webhook(repository, forge)
     place.read_until = until
     place.save(update_fields=["read_until"])
     clear_statuses_again(repository)
     return queued
+
+
+def _check_webhook(repository: Repository, forge: Forge) -> None:
+    """A push has come without one, so the forge may have stopped sending."""
+    connection = repository.connection
+    assert connection
+    fault = forge.webhook_fault(connection.target, repository.path, connection.webhook_url)
+    if fault:
+        logger.error("%s Connect %s again.", fault, connection)
+    if fault != connection.webhook_fault:
+        Connection.objects.filter(pk=connection.pk).update(webhook_fault=fault)
 
 
 def _check_successor(former: CatchUp, forge: Forge, calls_left: int) -> int:
@@ -137,7 +155,7 @@ def _check_successor(former: CatchUp, forge: Forge, calls_left: int) -> int:
     if holds_its_name(repository, forge):
         return 0
     new = watched_repositories().filter(connection=repository.connection, catch_up=None)
-    if not (successor := new.filter(name__iexact=repository.name).first()):
+    if not (successor := new.filter(Repository.at(repository.path)).first()):
         return 0
     place = _start(successor, former.watched_since)
     _note_try(place, former.tried_at)
@@ -149,7 +167,7 @@ def _find_commands(repository: Repository, forge: Forge, pulls: set[int], since:
     commented = repository.pulls.filter(number__in=pulls, findings__comment="posted")
     threads_of = set(commented.values_list("number", flat=True))
     with suppress(NotOnForge):  # where issues are turned off, some forges have no such list
-        for pull, comment in forge.recent_comments(repository.name, since, threads_of):
+        for pull, comment in forge.recent_comments(repository.path, since, pulls, threads_of):
             if pull in pulls and comment.created_at and comment.created_at >= since:
                 queue_commands(repository, pull, comment, said_at=comment.created_at)
 
@@ -164,7 +182,7 @@ def _is_new(place: CatchUp, listed: ListedPull, forge: Forge) -> bool:
         return True
     try:
         # No forge says when a commit was pushed.
-        return forge.committed_at(repository.name, remote.head_sha) >= place.watched_since
+        return forge.committed_at(repository.path, remote.head_sha) >= place.watched_since
     except NotOnForge:
         return False
 

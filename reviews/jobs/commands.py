@@ -48,7 +48,7 @@ class Command:
     lease: Lease
     repository: Repository
     number: int
-    comment_id: int
+    comment_id: str
     in_thread: bool  # as far as the webhook tells, which Gitea's does not
     author: str
     by_bot: bool
@@ -69,7 +69,7 @@ class Command:
         pull = self.repository.pulls.filter(number=self.number).first()
         if pull and pull.latest_review:
             return pull.latest_review.review_settings
-        return base_settings(self.repository, forge.pull(self.repository.name, self.number), forge)
+        return base_settings(self.repository, forge.pull(self.repository.path, self.number), forge)
 
     def thread(self, forge: Forge) -> Thread | None:
         """The review thread that it was written in."""
@@ -163,6 +163,7 @@ def run_command(
     *,
     repository_id: int,
     verb: str,
+    comment_id: str,
     in_thread: bool = False,
     said_at: str | None = None,
     **said: Any,
@@ -171,7 +172,8 @@ def run_command(
     if not (repository and repository.connection) or repository.effective_mode is Mode.OFF:
         return "Ignored: the repository is turned off or disconnected."
     when = datetime.fromisoformat(said_at) if said_at else lease.job.created_at
-    command = Command(lease=lease, repository=repository, in_thread=in_thread, said_at=when, **said)
+    said |= {"comment_id": str(comment_id), "in_thread": in_thread, "said_at": when}
+    command = Command(lease=lease, repository=repository, **said)
     with forge_of(repository.connection) as forge:
         answer = _carried_out(handlers, verb, command, forge)
         if answer and repository.posts:
@@ -188,7 +190,7 @@ def _carried_out(
     if command.by_bot and verb not in handlers:
         return None
     try:
-        if verb not in TALK and not forge.can_write(command.repository.name, command.author):
+        if verb not in TALK and not forge.can_write(command.repository.path, command.author):
             text = f"Nothing was done: commands take write access, which `{command.author}` lacks."
             return Answer(text, with_help=verb not in handlers, refuses=True)
         if verb in handlers:
@@ -203,7 +205,7 @@ def _carried_out(
 
 def _post(answer: Answer, command: Command, forge: Forge) -> None:
     """Once, through retries. A refusal goes once to each person, or anyone could flood the page."""
-    name, number, thread = command.repository.name, command.number, answer.thread
+    name, number, thread = command.repository.path, command.number, answer.thread
     subject = command.author.lower() if answer.refuses else answer.once_for or command.key
     sha = answer.given.head_sha if answer.given else ""
     line_url = partial(forge.line_url, name, sha)

@@ -36,7 +36,7 @@ def consult(
 ) -> tuple[str, Response]:
     """The head, and the response. `account` has the budget of one review."""
     repository, config = command.repository, load_operator_config()
-    remote = forge.pull(repository.name, pull.number)
+    remote = forge.pull(repository.path, pull.number)
     if remote.is_outside(repository.forge_id):
         raise BadInput("Another repository has taken this one's name.")
     gateway = Gateway(config, ledger=DatabaseLedger(repository, account))
@@ -49,7 +49,7 @@ def consult(
     gateway = gateway.routed(key=str(pull), tier=kind.tier if kind else None, tags=tags)
     mirror = mirror_of(repository)
     tip = mirror.fetch(
-        forge.remote(repository.name),
+        forge.remote(repository.path),
         number=pull.number,
         head_sha=remote.head_sha,
         base_ref=remote.base_ref,
@@ -66,7 +66,7 @@ def consult(
                 config=config,
                 repository=repository.name,
                 standards=standards_for(repository, own_rules(base, settings).vault, sync=False),
-                linked_issues=cache(partial(linked_issues, forge, repository.name, remote)),
+                linked_issues=cache(partial(linked_issues, forge, repository.path, remote)),
                 max_model_calls=config.max_model_calls,
                 deadline=command.lease.deadline - PUBLISHING_RESERVE_SECONDS,
             )

@@ -20,12 +20,12 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
 
     The function waits for the review's head, and returns the tip of its base branch.
     """
-    mirror, remote = mirror_of(review.repository), forge.remote(review.repository.name)
+    mirror, remote = mirror_of(review.repository), forge.remote(review.repository.path)
 
     def fetch() -> str:
         base_ref = review.base_ref
         if is_masked_path(base_ref):  # only the forge has the branch's real name
-            base_ref = forge.pull(review.repository.name, number).base_ref
+            base_ref = forge.pull(review.repository.path, number).base_ref
         return mirror.fetch(remote, number=number, head_sha=review.head_sha, base_ref=base_ref)
 
     with mirror.in_use(), ContextPool(1) as aside:
@@ -47,7 +47,7 @@ def base_settings(repository: Repository, remote: RemotePull, forge: Forge) -> R
     defaults, mirror = load_operator_config().defaults, mirror_of(repository)
     with suppress(BadInput, TryLater):
         tip = mirror.fetch(
-            forge.remote(repository.name),
+            forge.remote(repository.path),
             number=remote.number,
             head_sha=remote.head_sha,
             base_ref=remote.base_ref,

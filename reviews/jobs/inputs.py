@@ -92,7 +92,7 @@ def examine_pull(
         assert isinstance(change.before, GitTree)
         base_branch = change.before.at(base_tip)
         described = replace(change, title=remote.title, description=remote.description)
-        issues = partial(linked_issues, forge, review.repository.name, remote)
+        issues = partial(linked_issues, forge, review.repository.path, remote)
         _examine(lease, learning, review, described, base_branch, base_tip, issues)
 
 

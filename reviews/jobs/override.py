@@ -16,7 +16,7 @@ def override(command: Command, forge: Forge) -> Answer:
     repository, author = command.repository, command.author
     if not command.argument:
         return Answer("Nothing was overridden. Give a reason: `/agnus override REASON`.")
-    remote = forge.pull(repository.name, command.number)
+    remote = forge.pull(repository.path, command.number)
     if not remote.open:
         return Answer("Nothing was overridden: the pull request is closed.")
     settings = base_settings(repository, remote, forge)
@@ -34,7 +34,7 @@ def override(command: Command, forge: Forge) -> Answer:
         )
     command.lease.lock(pull.lock_name)
     given = _stored(command, pull, remote)
-    page = forge.pull_url(repository.name, remote.number)
+    page = forge.pull_url(repository.path, remote.number)
     show(pull, head, forge, StatusState.SUCCESS, "Overridden", page)
     return Answer(
         f"`{given.author}` overrode the review of {head[:7]}: {given.reason}\n\n"

@@ -11,7 +11,7 @@ from reviews.requests import restate, restate_sharers, review_head, stored_pull
 
 
 def pause(command: Command, forge: Forge) -> Answer:
-    name = command.repository.name
+    name = command.repository.path
     pull, remote = stored_pull(command.repository, command.number), forge.pull(name, command.number)
     if not remote.open:
         return Answer("Nothing was paused: the pull request is closed.")
@@ -28,7 +28,7 @@ def resume(command: Command, forge: Forge) -> Answer:
     repository = command.repository
     pull, remote = (
         stored_pull(repository, command.number),
-        forge.pull(repository.name, command.number),
+        forge.pull(repository.path, command.number),
     )
     if not remote.open:
         return Answer("Nothing was resumed: the pull request is closed.")
@@ -41,7 +41,7 @@ def resume(command: Command, forge: Forge) -> Answer:
         restate_sharers(pull, remote.head_sha)
     is_reviewed = pull.live_reviews.filter(head_sha=remote.head_sha).exists()
     if pull.status_sha == remote.head_sha and not is_reviewed:  # a draft
-        page = forge.pull_url(repository.name, pull.number)
+        page = forge.pull_url(repository.path, pull.number)
         show(pull, remote.head_sha, forge, StatusState.PENDING, "Waiting for the review", page)
     return Answer("Reviews of this pull request go on.")
 

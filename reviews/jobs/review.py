@@ -197,7 +197,7 @@ def _recorded(review: Review) -> Result:
 
 def _current(lease: Lease, review: Review, pull: PullRequest, forge: Forge) -> RemotePull:
     """The pull request as the forge has it now, if that is still what this review is of."""
-    remote = forge.pull(review.repository.name, pull.number)
+    remote = forge.pull(review.repository.path, pull.number)
     if remote.is_outside(review.repository.forge_id):
         holds_its_name(review.repository, forge)
         raise Superseded("Another repository has taken this one's name.")

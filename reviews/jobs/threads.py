@@ -36,8 +36,8 @@ class Thread:
         return next((row.line for row in self.findings if row.state == row.State.OPEN), 0)
 
 
-def thread_of(repository: Repository, number: int, comment_id: int, forge: Forge) -> Thread | None:
-    listed = forge.review_comments(repository.name, number)
+def thread_of(repository: Repository, number: int, comment_id: str, forge: Forge) -> Thread | None:
+    listed = forge.review_comments(repository.path, number)
     first = next((each.thread_id for each in listed if each.id == comment_id), None)
     if first is None or not repository.connection:
         return None

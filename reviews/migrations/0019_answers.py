@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
                 ("head_sha", models.CharField(max_length=64)),
-                ("thread_id", models.BigIntegerField(blank=True, null=True)),
+                ("thread_id", models.CharField(blank=True, max_length=100)),
                 ("author", models.CharField(max_length=255)),
                 (
                     "may_teach",

@@ -19,7 +19,7 @@ class StoredAnswer(models.Model):
     id = models.UUIDField(primary_key=True, editable=False)  # follows from the comment
     pull = models.ForeignKey(PullRequest, models.CASCADE, related_name="answers")
     head_sha = models.CharField(max_length=64)
-    thread_id = models.BigIntegerField(null=True, blank=True)  # empty in the conversation
+    thread_id = models.CharField(max_length=100, blank=True)  # empty in the conversation
     finding = models.ForeignKey(
         "reviews.StoredFinding", models.CASCADE, null=True, blank=True, related_name="answers"
     )

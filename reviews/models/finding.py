@@ -71,7 +71,7 @@ class StoredFinding(models.Model):
     )
     shown = models.BooleanField(default=False, help_text="Posted inline or in the summary.")
     comment = models.CharField(max_length=16, choices=Comment, default=Comment.NONE)
-    comment_id = models.BigIntegerField(null=True, blank=True)
+    comment_id = models.CharField(max_length=100, null=True, blank=True)  # noqa: DJ001
     # The standing that its comment on the forge shows.
     comment_shows = models.CharField(max_length=300, default=State.OPEN.value)
     # For each of its two vote links: when it was last opened, and the signal that this made.

@@ -21,7 +21,7 @@ class PullRequest(models.Model):
     latest_review = models.ForeignKey(
         "reviews.Review", models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    summary_comment_id = models.BigIntegerField(null=True, blank=True)
+    summary_comment_id = models.CharField(max_length=100, null=True, blank=True)  # noqa: DJ001
     # Set before the summary is first posted: from then on, one may exist that we have no id for.
     summary_attempted = models.BooleanField(default=False)
     # The mode that the forge was last brought in line with, and the last commit given a status.
@@ -50,7 +50,7 @@ class PullRequest(models.Model):
         if not self.repository.connection:
             return ""
         with forge_of(self.repository.connection) as forge:
-            return forge.pull_url(self.repository.name, self.number)
+            return forge.pull_url(self.repository.path, self.number)
 
     @property
     def lock_name(self) -> str:

@@ -10,7 +10,7 @@ class ReviewThread(models.Model):
 
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="threads")
     pr_number = models.PositiveIntegerField()
-    comment_id = models.BigIntegerField(help_text="The forge's id of its first comment.")
+    comment_id = models.CharField(max_length=100, help_text="The forge's id of its first comment.")
     path = models.TextField()
     author = models.CharField(max_length=255)
     remark = models.TextField()

@@ -83,7 +83,7 @@ class Publisher:
 
     @property
     def _repository(self) -> str:
-        return self.review.repository.name
+        return self.review.repository.path
 
     def _ours(self, comments: Iterable[RemoteComment]) -> dict[str | None, RemoteComment]:
         """Comments by marker. Anyone can copy a marker, so only our own account's count."""
@@ -142,7 +142,7 @@ class Publisher:
         _mark(due, Comment.ATTEMPTED)
         try:
             with creating(self.lease):
-                self.forge.post_review(
+                left_out = self.forge.post_review(
                     self._repository, self.pull.number, self.review.head_sha, body, comments
                 )
         except ForgeRefused as error:
@@ -151,7 +151,9 @@ class Publisher:
             self.confirm_head()
             _mark(due, Comment.NONE)
         else:
-            _mark(due, Comment.POSTED)
+            pairs = list(zip(due, comments, strict=True))
+            _mark([row for row, comment in pairs if comment in left_out], Comment.NONE)
+            _mark([row for row, comment in pairs if comment not in left_out], Comment.POSTED)
 
     def _edit_comments(self, rows: Sequence[StoredFinding]) -> None:
         # With no id after looking, or with a 404, someone has deleted the comment.
@@ -161,7 +163,8 @@ class Publisher:
                 body = self._comment_body(row, suggestions=False)
                 self.lease.confirm()
                 with suppress(NotOnForge):
-                    self.forge.edit_review_comment(self._repository, row.comment_id, body)
+                    place = self._repository, self.pull.number, row.comment_id
+                    self.forge.edit_review_comment(*place, body)
 
     def _resolve_threads(self, rows: Sequence[StoredFinding]) -> None:
         for row in rows:
@@ -184,13 +187,14 @@ class Publisher:
         if pull.summary_comment_id:
             self.lease.confirm()
             with suppress(NotOnForge):
-                return self.forge.edit_comment(self._repository, pull.summary_comment_id, body)
+                place = self._repository, pull.number, pull.summary_comment_id
+                return self.forge.edit_comment(*place, body)
         self._remember_summary(None)
         with creating(self.lease):
             comment_id = self.forge.post_comment(self._repository, pull.number, body)
         return self._remember_summary(comment_id)
 
-    def _remember_summary(self, comment_id: int | None) -> None:
+    def _remember_summary(self, comment_id: str | None) -> None:
         self.pull.summary_attempted, self.pull.summary_comment_id = True, comment_id
         self.pull.save(update_fields=["summary_attempted", "summary_comment_id"])
 

@@ -29,6 +29,11 @@ def show_pending(review: Review, forge: Forge, description: str = REVIEWING) -> 
 
 
 def show_verdict(review: Review, forge: Forge, result: Result) -> None:
+    _show(review, forge, *verdict_status(review, result))
+    review.update(status_pending=False)
+
+
+def verdict_status(review: Review, result: Result) -> tuple[StatusState, str]:
     state, description = _STATES[result.verdict], result.headline
     if state is StatusState.SUCCESS and review.pull and hides_a_blocker(review.pull, result):
         state = StatusState.FAILURE
@@ -36,8 +41,7 @@ def show_verdict(review: Review, forge: Forge, result: Result) -> None:
     elif state is StatusState.SUCCESS and (other := _holding_back(review)):
         state = StatusState.FAILURE
         description = f"#{other} has this commit too, and has not passed"
-    _show(review, forge, state, description)
-    review.update(status_pending=False)
+    return state, description
 
 
 def show_unfinished(review: Review, forge: Forge) -> None:
@@ -92,23 +96,31 @@ def show(
     """Returns the state that was posted, if any was."""
     # Read anew: the mode may have changed while the review ran.
     now = PullRequest.objects.select_related("repository__organisation").get(pk=pull.pk)
-    mode = now.repository.effective_mode
-    if who := _paused_by(now, sha):
-        state, text = StatusState.PENDING, f"Paused by {who}. Comment /agnus resume"
-    if not now.repository.posts and now.status_sha != sha:
+    if not (shown := as_shown(now, sha, state, text)):
         return None
-    if not now.repository.posts:
-        state, text = StatusState.SUCCESS, f"Not enforced: reviews of this repository are {mode}"
-    elif override := _override(pull, sha):
-        state, text = StatusState.SUCCESS, f"Overridden by {override.author}: {override.reason}"
-    elif mode is Mode.ADVISORY and state is StatusState.FAILURE:
-        state, text = StatusState.SUCCESS, f"Advisory: {text.replace('blocking', 'serious')}"
-    elif mode is Mode.ADVISORY and state is not StatusState.SUCCESS and text != REVIEWING:
-        state, text = StatusState.SUCCESS, f"Advisory: not reviewed. {text}"
     if now.status_sha != sha:
         PullRequest.objects.filter(pk=pull.pk).update(status_sha=sha)
-    forge.set_status(now.repository.name, sha, state, text, url)
-    return state
+    forge.set_status(now.repository.path, sha, *shown, url, now.number)
+    return shown[0]
+
+
+def as_shown(
+    pull: PullRequest, sha: str, state: StatusState, text: str
+) -> tuple[StatusState, str] | None:
+    """After a pause, an override and the mode. None if nothing is to be posted."""
+    mode = pull.repository.effective_mode
+    if not pull.repository.posts:
+        off = f"Not enforced: reviews of this repository are {mode}"
+        return (StatusState.SUCCESS, off) if pull.status_sha == sha else None
+    if override := _override(pull, sha):
+        return StatusState.SUCCESS, f"Overridden by {override.author}: {override.reason}"
+    if who := _paused_by(pull, sha):
+        state, text = StatusState.PENDING, f"Paused by {who}. Comment /agnus resume"
+    if mode is Mode.ADVISORY and state is StatusState.FAILURE:
+        return StatusState.SUCCESS, f"Advisory: {text.replace('blocking', 'serious')}"
+    if mode is Mode.ADVISORY and state is not StatusState.SUCCESS and text != REVIEWING:
+        return StatusState.SUCCESS, f"Advisory: not reviewed. {text}"
+    return state, text
 
 
 def _paused_by(pull: PullRequest, sha: str) -> str | None:

@@ -39,7 +39,7 @@ def grow_to(count):
     for number in range(Connection.objects.count() + 1, count + 1):
         name, secret = f"team/project-{number}", f"secret-{number}"
         made = Connection.objects.create(kind="github", target=name, webhook_secret=secret)
-        register_remote(made, RemoteRepository(name=name, forge_id=number, private=True))
+        register_remote(made, RemoteRepository(name=name, forge_id=str(number), private=True))
     connection.cursor().execute("ANALYZE")
 
 

@@ -15,7 +15,7 @@ def test_a_pull_request_is_reviewed_then_rebased_then_fixed(installation, reposi
     pull = Pull(repository, {"app.py": app(line_2="line_1 / 0", line_30="missing")})
     assert installation.wait_for_review(pull) == "fail"
     assert pull.places == [("app.py", 2), ("app.py", 30)]
-    assert ("```suggestion" in pull.posted) == pull.on_github
+    assert ("```suggestion" in pull.posted) != pull.on_gitea
     assert "line_2 = line_1 / 2" in pull.posted
     assert pull.state() == "failure"
     (summary,) = pull.summaries

@@ -41,7 +41,7 @@ def test_a_new_repository_under_an_old_name_inherits_nothing(service, github, mo
     service.work()
     new = Repository.named(remote.name)
     old.refresh_from_db()
-    assert (pull.places, pull.state(), new.forge_id) == ([("app.py", 2)], "failure", remote.id)
+    assert (pull.places, pull.state(), new.forge_id) == ([("app.py", 2)], "failure", str(remote.id))
     assert (old.name, old.connection) == (f"{remote.name}-former-{old.pk}", None)
     assert (old.findings.count(), new.findings.count(), new.rules.count()) == (1, 1, 0)
     assert list(ApiKey.objects.get().visible_repositories()) == [old]

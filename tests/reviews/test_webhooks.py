@@ -23,7 +23,7 @@ def connection_to(target):
 
 
 def connected(name="team/shop", forge_id=1):
-    remote = RemoteRepository(name=name, forge_id=forge_id, private=True)
+    remote = RemoteRepository(name=name, forge_id=str(forge_id), private=True)
     return register_remote(connection_to(name), remote)
 
 
@@ -114,7 +114,7 @@ def test_a_redelivery_makes_no_second_review(deliver, secret, second_id):
 )
 def test_another_connections_secret_cannot_speak_for_a_repository(deliver, target, claim):
     ours, theirs = connected(), connection_to(target)
-    register_remote(theirs, RemoteRepository(name="other/site", forge_id=2, private=True))
+    register_remote(theirs, RemoteRepository(name="other/site", forge_id="2", private=True))
     assert deliver(opened(*claim), theirs.webhook_secret).status_code < 500
     assert Repository.objects.get(name="team/shop", forge_id=1).connection == ours.connection
     assert nothing_is_stored()
@@ -210,7 +210,7 @@ def test_events_that_name_no_connected_repository_are_acknowledged(deliver):
 def test_a_late_event_of_a_deleted_repository_does_not_take_its_name_back(deliver, secret):
     assert deliver(opened(forge_id=2), secret).status_code == 202
     assert deliver(opened(forge_id=1), secret).status_code == 409
-    assert Repository.named("team/shop").forge_id == 2
+    assert Repository.named("team/shop").forge_id == "2"
 
 
 def test_one_that_was_only_renamed_unseen_comes_back_with_its_next_event(deliver):

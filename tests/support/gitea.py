@@ -36,6 +36,8 @@ class _QuickGitea(Gitea):
 class Forge:
     """Accounts have `.name`, `.password` and `.token`. `bot` is `agnus`, a site admin."""
 
+    kind = "gitea"
+
     def __init__(self, server, scratch):
         self.url = server.url
         self.scratch = scratch

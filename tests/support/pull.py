@@ -2,8 +2,6 @@
 
 import secrets
 
-from tests.support.github import GitHub
-
 
 def app(**changed):
     """A file of 40 lines. `app(line_2="1 / 0")` gives the second another value."""
@@ -27,7 +25,7 @@ class Pull:
 
     def __init__(self, repository, files=BUGGY, *, from_fork=False, **options):
         self.repository, forge = repository, repository.forge
-        self.on_github = isinstance(forge, GitHub)
+        self.on_gitea = forge.kind == "gitea"
         user = forge.stranger if from_fork else forge.author
         self.clone = (repository.fork(user) if from_fork else repository).clone(user)
         branch = f"change-{secrets.token_hex(4)}"
@@ -72,7 +70,7 @@ class Pull:
     @property
     def places(self):
         """The path and line of each inline comment."""
-        line = "line" if self.on_github else "position"
+        line = "position" if self.on_gitea else "line"
         return sorted((each["path"], each[line]) for each in self.inline)
 
     @property
@@ -108,7 +106,7 @@ class Pull:
     def state(self, sha=None):
         """Of the commit status, or None."""
         status = self.repository.status(sha or self.sha)
-        return status and status["state" if self.on_github else "status"]
+        return status and status["status" if self.on_gitea else "state"]
 
     def _publish(self):
         self.clone.push(force=True)

@@ -20,7 +20,6 @@ from agnus.jobs.run import run_job
 from agnus.models import Job, Repository, SpentToken
 from agnus.repositories.connect import connect
 from reviews.models import Review
-from tests.support.github import GitHub
 from tests.support.model import ModelServer
 from tests.support.pull import BUGGY, PROJECT, Pull
 from tests.support.stack import Stack
@@ -55,7 +54,7 @@ class Service:
     def connect(self, target, **options):
         """A repository of the stand-in, or an organisation's name. Returns it."""
         url = f"{self.github.url}/{getattr(target, 'name', target)}"
-        connect(url, kind=ForgeKind.GITHUB, token=self.github.bot.token, **options)
+        connect(url, kind=ForgeKind(self.github.kind), token=self.github.bot.token, **options)
         return target
 
     def open_pull(self, files=BUGGY, **options):
@@ -114,9 +113,8 @@ class Installation:
 
     def connect(self, repository, *options, env=None):
         forge = repository.forge
-        kind = "github" if isinstance(forge, GitHub) else "gitea"
         env = env or {"AGNUS_FORGE_TOKEN": forge.bot.token}
-        done = self.stack.run("connect", repository.url, "--forge", kind, *options, env=env)
+        done = self.stack.run("connect", repository.url, "--forge", forge.kind, *options, env=env)
         assert done.returncode == 0, done.stderr
         return repository
 

@@ -23,7 +23,7 @@ PUSHED, DISMISSED, MERGED, NEW = 1, 2, 3, 4
 def forge_as_it_was(github, url):
     ((name, forge_id),) = sql(url, "SELECT name, forge_id FROM agnus_repository")
     repository = Repository(github, name)
-    repository.id = forge_id
+    repository.id = int(forge_id)
     repository.add_collaborator(github.maintainer, "admin")
     repository.git("fetch", FILES / "project.bundle", "refs/*:refs/*")
     for number in (PUSHED, DISMISSED, MERGED, NEW):

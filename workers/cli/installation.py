@@ -18,7 +18,7 @@ keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
 
 
 def connect(
-    url: Annotated[str, typer.Argument(help="The address of a repository or an organisation.")],
+    url: Annotated[str, typer.Argument(help="The address of a repository, organisation or group.")],
     forge: Annotated[ForgeKind, typer.Option(case_sensitive=False, help="For Forgejo: gitea.")],
     mode: Annotated[ModeName | None, typer.Option(case_sensitive=False)] = None,
     app_id: Annotated[str, typer.Option(help="A GitHub App, in place of a token.")] = "",

@@ -72,7 +72,7 @@ def fix(
         raise BadInput("--coder is empty. Give the command that runs your coding agent.")
     if not (worktree := Worktree.find(Path.cwd())):
         raise BadInput("This folder is not in a git repository.")
-    name, stored = repository or worktree.name, []
+    name, stored = repository or worktree.served_name, []
     if setting("AGNUS_URL"):
         from workers.client.rules import stored_rules
 
@@ -122,7 +122,7 @@ def correct(
     from workers.client.service import Client
 
     client, worktree = Client(), Worktree.find(Path.cwd())
-    name = repository or (worktree.name if worktree else None)
+    name = repository or (worktree.served_name if worktree else None)
     note = partial(typer.echo, err=True)
     for each in corrections_between(original, corrected, path or [], worktree, note):
         sent = send_correction(

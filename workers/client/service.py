@@ -68,7 +68,7 @@ class Client:
             patience -= wait
 
     def review(self, local: LocalChange, repository: str | None) -> ReviewReport:
-        if not (name := repository or local.repository):
+        if not (name := repository or (local.worktree and local.worktree.served_name)):
             raise BadInput("Origin names no repository. Give one with --repository owner/name.")
         body, kept_here = split_for_service(local)
         queued = self.call("POST", "reviews", {"repository": name, **body})

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
-from agnus.forges import open_forge
-from agnus.forges.protocol import Forge, ForgeRefused
+from agnus.forges import hosted_kind, open_forge, traits
+from agnus.forges.protocol import Forge, ForgeRefused, NotOnForge
 from agnus.forges.values import Credentials, ForgeKind, InlineComment, NewPull, RemotePull
 from agnus.git.worktree import Worktree
 from agnus.redaction.secrets import is_fixture, mask_secrets
@@ -25,10 +25,10 @@ MAX_BODY = 60_000  # GitHub refuses one of over 65,536 characters
 MAX_TITLE = 200
 
 _ORIGIN = re.compile(
-    r"(?:(?P<web>https?://)(?:[^/]*@)?(?P<place>[^@]+)/"
+    r"(?:(?P<web>https?://)(?:[^/]*@)?(?P<place>[^@/]+)/"
     r"|ssh://(?:[^/]*@)?(?P<ssh>[^/:]+)(?::\d+)?/"
     r"|(?:[^/:]*@)?(?P<scp>[^/:]+):/?)"
-    r"(?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
+    r"(?P<path>[\w.-]+(?:/[\w.-]+?)+?)(?:\.git)?/?"
 )
 _TEMPLATES = text_templates("workers.fix", "templates")
 _TEMPLATES.filters.update(
@@ -46,9 +46,10 @@ def open_pull_request(
 ) -> str:
     """Returns its address."""
     branch, state = Branch(worktree), loop.state
-    credentials, name = _destination(branch, forge_kind)
+    readings = _destination(branch, forge_kind)
     try:
         _refuse_secrets(branch, state)
+        credentials, name = _first_that_answers(readings)
         with closing(open_forge(credentials)) as forge:
             default = forge.repository(name).default_branch
             base = branch.on_origin(base_ref) or default
@@ -66,20 +67,40 @@ def open_pull_request(
         raise BadInput(f"--open-pr did not finish. Your work is in the checkout. {error}") from None
 
 
-def _destination(branch: Branch, kind: ForgeKind | None) -> tuple[Credentials, str]:
+def _destination(branch: Branch, kind: ForgeKind | None) -> list[tuple[Credentials, str]]:
+    """Each way to read the address of origin."""
     if not (origin := branch.origin):
         raise BadInput("--open-pr needs a remote named origin. Add one with `git remote add`.")
     if not (parts := _ORIGIN.fullmatch(origin)):
         raise BadInput("--open-pr needs an origin on a forge, such as https://host/owner/name.")
     base_url = f"{parts['web'] or 'https://'}{parts['place'] or parts['ssh'] or parts['scp']}"
-    if not (kind or urlsplit(base_url).hostname == "github.com"):
-        raise BadInput(f"Say which forge {base_url} is: --forge github or --forge gitea.")
+    if not (kind := kind or hosted_kind(urlsplit(base_url).hostname or "")):
+        options = " or ".join(f"--forge {each}" for each in ForgeKind)
+        raise BadInput(f"Say which forge {base_url} is: {options}.")
     if not (token := setting("AGNUS_FORGE_TOKEN")):
         raise BadInput("--open-pr needs a token in AGNUS_FORGE_TOKEN that may push to origin.")
     if branch.has_conflicts:
         raise BadInput("--open-pr would commit unresolved conflicts. Resolve them first.")
-    name, kind = parts["name"], kind or ForgeKind.GITHUB
-    return Credentials(kind=kind, base_url=base_url, owner=name.split("/")[0], token=token), name
+    # The first parts of the path may be a folder that the forge is served under.
+    path = parts["path"].split("/")
+    starts = range(len(path) - 1) if traits(kind).nests_groups else [len(path) - 2]
+    return [
+        (
+            Credentials(
+                kind=kind, base_url="/".join([base_url, *path[:n]]), owner=path[n], token=token
+            ),
+            "/".join(path[n:]),
+        )
+        for n in starts
+    ]
+
+
+def _first_that_answers(readings: Sequence[tuple[Credentials, str]]) -> tuple[Credentials, str]:
+    for credentials, name in readings[:-1]:
+        with suppress(NotOnForge), closing(open_forge(credentials)) as forge:
+            forge.repository(name)
+            return credentials, name
+    return readings[-1]
 
 
 def _refuse_secrets(branch: Branch, state: LoopState) -> None:

@@ -44,7 +44,7 @@ def correct(
     sent = send_correction(
         client,
         replace(correction, paths=paths),
-        repository=checkout.repository or worktree.name,
+        repository=checkout.repository or worktree.served_name,
         pr_number=pr_number,
         context=why,
         findings=findings,

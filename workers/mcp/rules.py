@@ -54,7 +54,9 @@ def rules_for(checkout: Checkout, written: Sequence[str], base: str | None) -> A
         settings = repository_settings(defaults, tree.read)
         own = own_rules(tree, settings)
     notes: list[str] = []
-    stored = stored_rules(checkout.repository or worktree.name, notes.append) if served else []
+    stored = (
+        stored_rules(checkout.repository or worktree.served_name, notes.append) if served else []
+    )
     if ignored := [path for path in asked if settings.ignores(path)]:
         notes.append(f"Ignored by settings, so no rule applies: {some_of(ignored, 10)}.")
     paths = [path for path in asked if path not in ignored]

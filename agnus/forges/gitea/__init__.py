@@ -1,1 +1,5 @@
 """Gitea and Forgejo."""
+
+from agnus.forges.protocol import Traits
+
+TRAITS = Traits()

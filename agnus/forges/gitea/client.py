@@ -124,7 +124,7 @@ class Client(RestForge):
 
     def post_review(
         self, repository: str, number: int, sha: str, body: str, comments: Sequence[InlineComment]
-    ) -> None:
+    ) -> list[InlineComment]:
         review = {
             "commit_id": sha,
             "event": "COMMENT",
@@ -135,6 +135,7 @@ class Client(RestForge):
             ],
         }
         self._api.call("POST", _reviews_path(repository, number), review)
+        return []
 
     def reply(
         self, repository: str, number: int, first: RemoteComment, body: str, line: int
@@ -161,7 +162,7 @@ class Client(RestForge):
         return threaded([comment for review in reviews for comment in review], self.account)
 
     def recent_comments(
-        self, repository: str, since: datetime, threads_of: Iterable[int]
+        self, repository: str, since: datetime, pulls: Iterable[int], threads_of: Iterable[int]
     ) -> list[tuple[int, RemoteComment]]:
         found = self._recent_in_conversations(repository, since)
         for number in threads_of:
@@ -178,8 +179,10 @@ class Client(RestForge):
             if self.calls >= last_call:
                 break
             reviews = self._comments_by_review(repository, pull.number)
-            sent = {c.id: c for review in islice(reviews, last_call - self.calls) for c in review}
-            threads: dict[int | None, list[RemoteComment]] = {}
+            sent = {
+                str(c.id): c for review in islice(reviews, last_call - self.calls) for c in review
+            }
+            threads: dict[str | None, list[RemoteComment]] = {}
             for comment in threaded(sent.values(), self.account):
                 threads.setdefault(comment.thread_id, []).append(comment)
             found += [
@@ -194,15 +197,15 @@ class Client(RestForge):
             ]
         return found
 
-    def edit_review_comment(self, repository: str, comment_id: int, body: str) -> None:
-        self.edit_comment(repository, comment_id, body)
+    def edit_review_comment(self, repository: str, number: int, comment_id: str, body: str) -> None:
+        self.edit_comment(repository, number, comment_id, body)
 
     def set_thread_resolved(
-        self, repository: str, number: int, comment_id: int, resolved: bool
+        self, repository: str, number: int, comment_id: str, resolved: bool
     ) -> None:
         """Gitea 1.25 has no call for it."""
 
-    def reactions(self, repository: str, comment_id: int) -> list[Reaction]:
+    def reactions(self, repository: str, number: int, comment_id: str) -> list[Reaction]:
         path = f"{repository_path(repository)}/issues/comments/{comment_id}/reactions"
         return [
             reaction.value(_reaction_id(comment_id, reaction))
@@ -235,7 +238,7 @@ def _reviews_path(repository: str, number: int) -> str:
     return f"{repository_path(repository)}/pulls/{number}/reviews"
 
 
-def _reaction_id(comment_id: int, reaction: shapes.Reaction) -> int:
+def _reaction_id(comment_id: str, reaction: shapes.Reaction) -> int:
     """Gitea gives none. This one is the same at each reading, and fits a 64-bit column."""
     user = reaction.user.id if reaction.user else 0
     identity = f"{comment_id} {user} {reaction.content} {reaction.created_at.timestamp()}"

@@ -19,7 +19,7 @@ class ReviewComment(shapes.Comment):
     resolver: shapes.User | None = None
 
 
-def as_reply_to(first: int, body: str) -> str:
+def as_reply_to(first: str, body: str) -> str:
     """For a comment of ours that is sent in a review of its own, and belongs to that thread."""
     return f"{body}\n\n<!-- in-reply-to:{first} -->"
 

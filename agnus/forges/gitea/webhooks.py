@@ -7,8 +7,9 @@ from pydantic import Field
 
 from agnus.errors import BadInput
 from agnus.forges import deliveries, shapes
+from agnus.forges.claims import claim_of
 from agnus.forges.deliveries import Action, IssueCommentEvent, PullEvent, header, read
-from agnus.forges.values import Event
+from agnus.forges.values import Claim, Event
 
 
 class _Former(shapes.Shape):
@@ -59,6 +60,9 @@ def _issue_comment(content: bytes) -> Event | None:
 
 
 class Reader:
+    def claim(self, headers: Mapping[str, str], body: bytes) -> Claim:
+        return claim_of(headers, body)
+
     def is_signed(self, headers: Mapping[str, str], body: bytes, secret: str) -> bool:
         signature = header(headers, "X-Gitea-Signature", "X-Forgejo-Signature")
         try:

@@ -10,6 +10,7 @@ from agnus.forges.api import repository_path, segment
 from agnus.forges.github.api import GitHubApi
 from agnus.forges.github.graphql import Threads
 from agnus.forges.github.history import recent_threads
+from agnus.forges.github.queue import merge_groups
 from agnus.forges.github.webhooks import EVENTS
 from agnus.forges.protocol import NotOnForge, Pace
 from agnus.forges.replies import Forbidden, Unprocessable
@@ -18,6 +19,7 @@ from agnus.forges.rights import NO_COMMIT, Right
 from agnus.forges.values import (
     Credentials,
     InlineComment,
+    MergeGroup,
     Reaction,
     RemoteComment,
     RemoteRepository,
@@ -94,10 +96,19 @@ class Client(RestForge):
             ) from None
         config = {"url": url, "secret": secret, "content_type": "json", "insecure_ssl": "0"}
         hook = {"active": True, "events": list(EVENTS), "config": config}
-        if ours:
-            self._api.call("PATCH", f"{path}/{ours[0].id}", hook)
-        else:
-            self._api.call("POST", path, {"name": "web", **hook})
+        method, path = ("PATCH", f"{path}/{ours[0].id}") if ours else ("POST", path)
+        hook |= {} if ours else {"name": "web"}
+        try:
+            self._api.call(method, path, hook)
+        except Unprocessable:  # a server from before merge queues does not know their event
+            events = [each for each in EVENTS if each != "merge_group"]
+            self._api.call(method, path, hook | {"events": events})
+
+    def webhook_fault(self, target: str, repository: str, url: str) -> str:
+        return "" if self._app else super().webhook_fault(target, repository, url)
+
+    def merge_groups(self, repository: str) -> list[MergeGroup]:
+        return merge_groups(self._api, repository)
 
     def remove_webhook(self, target: str, url: str) -> None:
         if not self._app:
@@ -123,7 +134,7 @@ class Client(RestForge):
 
     def post_review(
         self, repository: str, number: int, sha: str, body: str, comments: Sequence[InlineComment]
-    ) -> None:
+    ) -> list[InlineComment]:
         review = {
             "commit_id": sha,
             "event": "COMMENT",
@@ -131,6 +142,7 @@ class Client(RestForge):
             "comments": [_anchored(comment) for comment in comments],
         }
         self._api.call("POST", f"{repository_path(repository)}/pulls/{number}/reviews", review)
+        return []
 
     def discard_pending_review(self, repository: str, number: int) -> None:
         """GitHub takes a review whole or not at all. A pending one is a person's own draft."""
@@ -143,7 +155,7 @@ class Client(RestForge):
         ]
 
     def recent_comments(
-        self, repository: str, since: datetime, threads_of: Iterable[int]
+        self, repository: str, since: datetime, pulls: Iterable[int], threads_of: Iterable[int]
     ) -> list[tuple[int, RemoteComment]]:
         inline = self._comments_since(f"{repository_path(repository)}/pulls/comments", since)
         threaded = [(c.number, c.value(thread_id=c.in_reply_to_id or c.id)) for c in inline]
@@ -152,17 +164,17 @@ class Client(RestForge):
     def recent_threads(self, repository: str) -> list[RemoteThread]:
         return recent_threads(self._github, repository)
 
-    def edit_review_comment(self, repository: str, comment_id: int, body: str) -> None:
+    def edit_review_comment(self, repository: str, number: int, comment_id: str, body: str) -> None:
         path = f"{repository_path(repository)}/pulls/comments/{comment_id}"
         self._api.call("PATCH", path, {"body": body})
 
     def set_thread_resolved(
-        self, repository: str, number: int, comment_id: int, resolved: bool
+        self, repository: str, number: int, comment_id: str, resolved: bool
     ) -> None:
         with suppress(Forbidden):  # it takes write access to contents, which Agnus can do without
             self._threads.set_resolved(repository, number, comment_id, resolved)
 
-    def reactions(self, repository: str, comment_id: int) -> list[Reaction]:
+    def reactions(self, repository: str, number: int, comment_id: str) -> list[Reaction]:
         path = f"{repository_path(repository)}/pulls/comments/{comment_id}/reactions"
         return [
             reaction.value(reaction.id)

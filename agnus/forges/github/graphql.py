@@ -70,10 +70,10 @@ class Threads:
         self._api = api
         self._by_first_comment: dict[str, str] = {}
 
-    def set_resolved(self, repository: str, number: int, comment_id: int, resolved: bool) -> None:
-        if str(comment_id) not in self._by_first_comment:
+    def set_resolved(self, repository: str, number: int, comment_id: str, resolved: bool) -> None:
+        if comment_id not in self._by_first_comment:
             self._list(repository, number)
-        if thread := self._by_first_comment.get(str(comment_id)):
+        if thread := self._by_first_comment.get(comment_id):
             ask(self._api, _RESOLVE if resolved else _REOPEN, id=thread)
 
     def _list(self, repository: str, number: int) -> None:

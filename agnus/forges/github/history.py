@@ -37,7 +37,7 @@ class _Comment(shapes.Shape):
 
     def value(self) -> RemoteComment:
         return RemoteComment(
-            id=int(self.id),
+            id=self.id,
             author=self.login,
             body=self.body,
             by_bot=self.kind == "Bot",

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 
 from agnus.errors import BadInput
 from agnus.forges import deliveries, shapes
+from agnus.forges.claims import claim_of
 from agnus.forges.deliveries import Action, IssueCommentEvent, PullEvent, header, read
-from agnus.forges.values import Commented, Event, RepositoryChanged
+from agnus.forges.values import Claim, Commented, Event, MergeQueued, RepositoryChanged
 
 
 class _Changes(shapes.Shape):
@@ -23,6 +24,21 @@ class _RepositoryEvent(shapes.Shape):
 class _ReviewCommentEvent(_RepositoryEvent):
     pull_request: shapes.Numbered
     comment: shapes.Comment
+
+
+class _Group(shapes.Shape):
+    head_sha: shapes.Sha
+
+
+class _MergeGroupEvent(_RepositoryEvent):
+    merge_group: _Group
+
+
+def _merge_group(action: str, content: bytes) -> Event | None:
+    if action != "checks_requested":
+        return None
+    event = read(_MergeGroupEvent, content)
+    return MergeQueued(repository=event.repository.value(), sha=event.merge_group.head_sha)
 
 
 def _pull_request(action: str, content: bytes) -> Event | None:
@@ -61,10 +77,15 @@ EVENTS: dict[str, Callable[[str, bytes], Event | None]] = {
     "issue_comment": _issue_comment,
     "pull_request_review_comment": _review_comment,
     "repository": _repository,
+    "merge_group": _merge_group,
 }
 
 
 class Reader:
+    def claim(self, headers: Mapping[str, str], body: bytes) -> Claim:
+        app_id = header(headers, "X-GitHub-Hook-Installation-Target-ID")
+        return claim_of(headers, body, app_id if app_id.isdecimal() else "")
+
     def is_signed(self, headers: Mapping[str, str], body: bytes, secret: str) -> bool:
         algorithm, _, signature = header(headers, "X-Hub-Signature-256").partition("=")
         return algorithm == "sha256" and deliveries.signs(signature, body, secret)

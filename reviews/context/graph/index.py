@@ -109,7 +109,7 @@ def _fetch(repository: Repository, mirror: Mirror, number: int | None) -> str:
     if number is None or repository.connection is None:
         return ""
     with forge_of(repository.connection) as forge:
-        pull, remote = forge.pull(repository.name, number), forge.remote(repository.name)
+        pull, remote = forge.pull(repository.path, number), forge.remote(repository.path)
         if pull.is_outside(repository.forge_id):
             return ""
         return mirror.fetch(remote, number=number, head_sha=pull.head_sha, base_ref=pull.base_ref)

@@ -61,11 +61,11 @@ def refresh_threads(repository: Repository, connection: Connection, forge: Forge
         )
 
     # Pages shift while they are read, so one thread may come twice.
-    recent = {each.comments[0].id: each for each in forge.recent_threads(repository.name)}
+    recent = {each.comments[0].id: each for each in forge.recent_threads(repository.path)}
     threads = [each for each in recent.values() if by_a_person(each.comments[0])][:MAX_THREADS]
     people = Counter(c.author for each in threads for c in each.comments if by_a_person(c))
     busiest = (login for login, _ in people.most_common(MAX_PEOPLE))
-    writers = {login for login in busiest if forge.can_write(repository.name, login)}
+    writers = {login for login in busiest if forge.can_write(repository.path, login)}
     rows = [
         _row(repository, each, [reply for reply in each.comments[1:] if reply.author in writers])
         for each in threads

@@ -7,10 +7,12 @@ import pytest
 
 from agnus.forges.gitea import api as gitea_api
 from agnus.forges.github.api import GitHubApi
+from agnus.forges.gitlab.api import GitLabApi
+from agnus.forges.values import ForgeKind
 from tests.agnus.forges.scene import Scene, connect, create_project
 
 
-@pytest.fixture(params=["github", "gitea"])
+@pytest.fixture(params=list(map(str, ForgeKind)))
 def server(request):
     return request.getfixturevalue(request.param)
 
@@ -37,6 +39,7 @@ def pages_of_two(monkeypatch):
     monkeypatch.setattr(gitea_api, "_PAGE_SIZE", 2)
     monkeypatch.setattr(gitea_api.GiteaApi, "page_size", "limit=2")
     monkeypatch.setattr(GitHubApi, "page_size", "per_page=2")
+    monkeypatch.setattr(GitLabApi, "page_size", "per_page=2")
 
 
 class Inbox(BaseHTTPRequestHandler):

@@ -1,16 +1,15 @@
-"""An open pull request on either forge, and the steps that each forge takes its own way."""
+"""An open pull request on any forge, and the steps that each forge takes its own way."""
 
 import secrets
 
 from agnus.forges import open_forge
 from agnus.forges.values import Credentials, ForgeKind, InlineComment
-from tests.support.github import GitHub
 
 LINES = [f"line_{number} = {number}\n" for number in range(1, 41)]
 
 
 def kind_of(server):
-    return ForgeKind.GITHUB if isinstance(server, GitHub) else ForgeKind.GITEA
+    return ForgeKind(server.kind)
 
 
 def connect(server, user=None, **credentials):
@@ -31,7 +30,7 @@ class Scene:
 
     def __init__(self, server, repository=None, *, opened=True, **options):
         self.server = server
-        self.on_github = kind_of(server) is ForgeKind.GITHUB
+        self.on_stand_in = server.kind != "gitea"
         self.repository = repository or create_project(server, **options)
         self.name = self.repository.name
         self.clone = self.repository.clone(server.author)
@@ -45,7 +44,7 @@ class Scene:
             self.open()
 
     def open(self, *, draft=False):
-        options = {"draft": draft} if self.on_github else {"title": "WIP: " * draft + "A change"}
+        options = {"draft": draft} if self.on_stand_in else {"title": "WIP: " * draft + "A change"}
         self.number = self.repository.open_pull(self.server.author, self.branch, **options)
 
     def review(self, forge, *comments):
@@ -54,12 +53,12 @@ class Scene:
         return forge.review_comments(self.name, self.number)
 
     def mark_ready(self):
-        if self.on_github:
+        if self.on_stand_in:
             return self.repository.mark_ready(self.number)
         return self.edit(title="A change")
 
     def retarget(self, base):
-        if self.on_github:
+        if self.on_stand_in:
             return self.repository.retarget_pull(self.number, base)
         return self.edit(base=base)
 
@@ -67,10 +66,11 @@ class Scene:
         self.repository.api("PATCH", f"/pulls/{self.number}", json=fields)
 
     def react(self, user, comment_id, content):
-        if self.on_github:
+        comment_id = int(comment_id)
+        if self.on_stand_in:
             return self.repository.react(user, comment_id, content)
         path = f"/issues/comments/{comment_id}/reactions"
         return self.repository.api("POST", path, user=user, json={"content": content})
 
     def reply(self, user, comment_id, body):
-        self.repository.reply(user, self.number, comment_id, body)
+        self.repository.reply(user, self.number, int(comment_id), body)

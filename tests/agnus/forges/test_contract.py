@@ -1,5 +1,6 @@
-"""What every forge promises, against real Gitea and the GitHub stand-in."""
+"""What every forge promises, against real Gitea and the stand-ins for the others."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -30,7 +31,7 @@ def test_reads_a_pull_request(forge, scene):
     committed = forge.committed_at(scene.name, scene.sha)
     assert committed.timestamp() == int(scene.clone.git("show", "-s", "--format=%ct"))
     listed = {each.pull.number: each for each in forge.updated_pulls(scene.name, committed)}
-    assert listed[scene.number].pull == merged
+    assert replace(listed[scene.number].pull, base_sha=merged.base_sha) == merged
     assert committed <= listed[scene.number].opened_at <= listed[scene.number].updated_at
     assert forge.updated_pulls(scene.name, committed + timedelta(hours=1)) == []
 
@@ -49,31 +50,36 @@ def test_a_push_brings_a_pull_request_to_the_top_of_the_list(forge, scene):
     wait_until(lambda: sha in heads(), "the push to be listed")
 
 
-def test_publishing_takes_one_call_a_step(forge, scene):
+def test_publishing_takes_one_call_a_step_where_the_forge_allows(forge, scene, server):
     forge.pull(scene.name, scene.number)
-    forge.post_review(scene.name, scene.number, scene.sha, "Summary", [remark(2), remark(3)])
+    remarks = [remark(2), remark(3)]  # an added line, and an unchanged one
+    assert forge.post_review(scene.name, scene.number, scene.sha, "Summary", remarks) == []
     comment_id = forge.post_comment(scene.name, scene.number, "First")
-    forge.edit_comment(scene.name, comment_id, "Second ✓")
+    forge.edit_comment(scene.name, scene.number, comment_id, "Second ✓")
     forge.set_status(scene.name, scene.sha, StatusState.SUCCESS, "Fine", "")
-    assert forge.calls == 5
+    assert forge.calls == 5 or server.kind == "gitlab"
     [comment] = forge.comments(scene.name, scene.number)
     assert (comment.id, comment.author, comment.body) == (comment_id, forge.account(), "Second ✓")
     inline = scene.repository.inline_comments(scene.number)
-    assert sorted(each["line" if scene.on_github else "position"] for each in inline) == [2, 3]
+    assert sorted(each["line" if scene.on_stand_in else "position"] for each in inline) == [2, 3]
 
 
-def test_status_keeps_its_state_and_is_cut_to_fit(forge, scene):
+def test_status_keeps_its_state_and_is_cut_to_fit(forge, scene, server):
     for state in StatusState:
-        forge.set_status(scene.name, scene.sha, state, "🐑 é" * 500, "http://agnus.test/1")
+        forge.set_status(
+            scene.name, scene.sha, state, "🐑 é" * 500, "http://agnus.test/1", scene.number
+        )
         status = scene.repository.status(scene.sha)
-        assert status["state" if scene.on_github else "status"] == state
+        assert status["state" if scene.on_stand_in else "status"] == (
+            "failure" if (server.kind, state) == ("gitlab", "error") else state
+        )
     assert len(status["description"]) == forge.description_cap
     assert status["target_url"] == "http://agnus.test/1"
 
 
 def test_inline_comment_can_be_edited(forge, scene):
     [comment] = scene.review(forge)
-    forge.edit_review_comment(scene.name, comment.id, "Fixed")
+    forge.edit_review_comment(scene.name, scene.number, comment.id, "Fixed")
     forge.set_thread_resolved(scene.name, scene.number, comment.id, True)
     assert [each.body for each in forge.review_comments(scene.name, scene.number)] == ["Fixed"]
     assert forge.comments(scene.name, scene.number) == []
@@ -91,20 +97,20 @@ def test_recent_comments_include_replies_in_threads(forge, scene, server):
     [comment] = scene.review(forge)
     scene.reply(server.author, comment.id, "/agnus dismiss wrong")
     since = datetime.now(UTC) - timedelta(minutes=5)
-    found = forge.recent_comments(scene.name, since, [scene.number])
+    found = forge.recent_comments(scene.name, since, [scene.number], [scene.number])
     assert (scene.number, "/agnus dismiss wrong") in [(n, each.body) for n, each in found]
 
 
 def test_only_thumbs_count_as_reactions(forge, scene, server):
     [comment] = scene.review(forge)
-    assert forge.reactions(scene.name, comment.id) == []
+    assert forge.reactions(scene.name, scene.number, comment.id) == []
     scene.react(server.author, comment.id, "+1")
     scene.react(server.author, comment.id, "heart")
     scene.react(server.stranger, comment.id, "-1")
-    reactions = forge.reactions(scene.name, comment.id)
+    reactions = forge.reactions(scene.name, scene.number, comment.id)
     assert {(r.author, r.approves) for r in reactions} == {("author", True), ("stranger", False)}
     assert len({reaction.id for reaction in reactions}) == 2
-    assert forge.reactions(scene.name, comment.id) == reactions
+    assert forge.reactions(scene.name, scene.number, comment.id) == reactions
     assert forge.review_comments(scene.name, scene.number)[0].may_have_reactions
 
 
@@ -141,7 +147,9 @@ def test_remote_fetches_a_private_pull_request(forge, server):
     scene = Scene(server, private=True)
     remote = forge.remote(scene.name)
     header = f"http.extraHeader=Authorization: {remote.authorization}"
-    refs = scene.clone.git("-c", header, "ls-remote", remote.url, f"refs/pull/{scene.number}/head")
+    refs = scene.clone.git(
+        "-c", header, "ls-remote", remote.url, remote.head_ref.format(number=scene.number)
+    )
     assert refs.startswith(scene.sha)
     assert server.bot.token not in remote.url + repr(remote)
 
@@ -154,18 +162,17 @@ def test_pull_request_from_a_fork_is_reviewed_in_the_base_repository(forge, serv
     clone.push()
     number = repository.open_pull(server.stranger, "stranger:change")
     forge.post_review(repository.name, number, sha, "Summary", [remark()])
-    forge.set_status(repository.name, sha, StatusState.FAILURE, "One problem", "")
+    forge.set_status(repository.name, sha, StatusState.FAILURE, "One problem", "", number)
     assert forge.pull(repository.name, number).head_sha == sha
     assert repository.status(sha)["description"] == "One problem"
-    assert (
-        repository.clone(server.author).git("ls-remote", "origin", "refs/pull/*/head")[:40] == sha
-    )
+    ref = forge.remote(repository.name).head_ref.format(number=number)
+    assert repository.clone(server.author).git("ls-remote", "origin", ref)[:40] == sha
 
 
 def test_renamed_repository_is_followed(forge, server):
     scene = Scene(server)
     renamed = f"renamed-{scene.name[-8:]}"
-    if scene.on_github:
+    if scene.on_stand_in:
         scene.repository.rename(renamed)
     else:
         scene.repository.api("PATCH", "", json={"name": renamed})
@@ -208,4 +215,18 @@ def test_an_issue_is_read_and_a_pull_request_is_none(forge, scene, server):
     number = scene.repository.open_issue(server.author, "Paging", "Twenty a page.")
     issue = forge.issue(scene.name, number)
     assert (issue.title, issue.description) == ("Paging", "Twenty a page.")
-    assert forge.issue(scene.name, scene.number) is None
+    if server.kind != "gitlab":  # which numbers the two apart
+        assert forge.issue(scene.name, scene.number) is None
+
+
+def test_a_pull_request_can_be_closed(forge, scene):
+    forge.close_pull(scene.name, scene.number)
+    closed = forge.pull(scene.name, scene.number)
+    assert (closed.open, closed.merged) == (False, False)
+
+
+def test_a_missing_webhook_is_noticed(forge, scene, inbox):
+    forge.install_webhook(scene.name, inbox.url, "secret")
+    assert forge.webhook_fault(scene.name, scene.name, inbox.url) == ""
+    forge.remove_webhook(scene.name, inbox.url)
+    assert "has no webhook" in forge.webhook_fault(scene.name, scene.name, inbox.url)

@@ -40,7 +40,7 @@ def test_missing_permission_is_final(forge, github):
 
 def test_hang_times_out(github, monkeypatch):
     monkeypatch.setattr(api, "TIMEOUT", 0.2)
-    github.faults.hang(times=2)
+    github.faults.hang(times=len(ForgeKind))
     for kind in ForgeKind:
         forge = open_forge(Credentials(kind=kind, base_url=github.url, owner="x", token="any"))
         with pytest.raises(TryLater, match="timed out"):

@@ -101,6 +101,6 @@ def test_documented_scopes_are_enough(gitea, inbox):
     forge.set_status(scene.name, scene.sha, StatusState.PENDING, "Reviewing", "")
     forge.post_comment(scene.name, scene.number, "Summary")
     [comment] = scene.review(forge)
-    assert forge.reactions(scene.name, comment.id) == []
+    assert forge.reactions(scene.name, scene.number, comment.id) == []
     assert forge.can_write(scene.name, "author")
     assert comment.author == forge.account()

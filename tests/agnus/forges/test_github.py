@@ -67,7 +67,7 @@ def test_threads_are_listed_once_then_resolved_and_reopened(forge, scene, github
     github.largest_page, forge.calls = 2, 0
     for comment, resolved in [(last, True), (first, True), (first, False)]:
         forge.set_thread_resolved(scene.name, scene.number, comment.id, resolved)
-    assert scene.repository.resolved == {last.id}
+    assert scene.repository.resolved == {int(last.id)}
     assert forge.calls == 2 + 3
 
 

@@ -69,9 +69,11 @@ def call_everything(github, url):
     forge.issue(scene.name, scene.number)
     scene.react(github.author, comment.id, "+1")
     forge.review_comments(scene.name, scene.number)
-    forge.reactions(scene.name, comment.id)
-    forge.edit_review_comment(scene.name, comment.id, "Fixed")
-    forge.edit_comment(scene.name, forge.post_comment(scene.name, scene.number, "One"), "Two")
+    forge.reactions(scene.name, scene.number, comment.id)
+    forge.edit_review_comment(scene.name, scene.number, comment.id, "Fixed")
+    forge.edit_comment(
+        scene.name, scene.number, forge.post_comment(scene.name, scene.number, "One"), "Two"
+    )
     forge.comments(scene.name, scene.number)
     forge.add_label(scene.name, scene.number, "needs-human")
     forge.request_reviewers(scene.name, scene.number, ["maintainer"])

@@ -1,4 +1,4 @@
-"""Opening, labelling and assigning a pull request, on real Gitea and the GitHub stand-in."""
+"""Opening, labelling and assigning a pull request, on every forge."""
 
 from dataclasses import replace
 
@@ -22,8 +22,9 @@ def test_labels_once_and_requests_the_reviewers_that_it_can(forge, server):
     scene.repository.add_collaborator(server.bot)  # Gitea lets no outsider request a review
     for label in ("Needs a person", "needs a person"):
         forge.add_label(scene.name, scene.number, label)
-        logins = ["nobody", "author", "maintainer"]
-        assert forge.request_reviewers(scene.name, scene.number, logins) == ["nobody", "author"]
+        refused = ["nobody"] if server.kind == "gitlab" else ["nobody", "author"]
+        logins = [*refused, "maintainer"]
+        assert forge.request_reviewers(scene.name, scene.number, logins) == refused
     pull = scene.repository.pull(scene.number)
     assert [each["name"] for each in pull["labels"]] == ["Needs a person"]
     assert [each["login"] for each in pull["requested_reviewers"]] == ["maintainer"]

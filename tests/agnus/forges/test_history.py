@@ -2,6 +2,7 @@ from contextlib import closing
 
 from agnus.forges.gitea import client as gitea_client
 from agnus.forges.github import history
+from agnus.forges.gitlab import client as gitlab_client
 from tests.agnus.forges.scene import Scene, connect, remark
 
 
@@ -21,6 +22,7 @@ def test_recent_threads_come_with_replies_and_outcome(server, forge):
 
 def test_a_long_history_costs_a_bounded_number_of_calls(server, forge, projects, monkeypatch):
     monkeypatch.setattr(gitea_client, "MAX_HISTORY_CALLS", 2)
+    monkeypatch.setattr(gitlab_client, "RECENT_PULLS", 1)
     monkeypatch.setattr(history, "PAGES", 1)
     monkeypatch.setattr(history, "PULLS_A_PAGE", 1)
     for _ in range(2):

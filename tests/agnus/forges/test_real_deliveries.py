@@ -8,7 +8,7 @@ from agnus.forges.values import Commented, PullChanged, PullClosed
 from tests.agnus.forges.scene import Scene, connect, kind_of
 from tests.support.waiting import wait_until
 
-SECRET = "sécret"
+SECRET = "a secret"
 
 
 def events(server, inbox):
@@ -53,11 +53,12 @@ def test_comments_and_replies_arrive_but_edits_do_not(forge, server, inbox):
     event = latest(server, inbox, 1)
     assert (type(event), event.number) == (Commented, scene.number)
     assert (event.comment.author, event.comment.body) == ("author", "/agnus review")
-    forge.edit_comment(scene.name, posted["id"], "/agnus review please")
+    forge.edit_comment(scene.name, scene.number, str(posted["id"]), "/agnus review please")
     scene.reply(server.author, inline.id, "Intended")
     reply = latest(server, inbox, 2).comment
     assert reply.id == forge.review_comments(scene.name, scene.number)[-1].id
-    assert reply.thread_id == (inline.id if scene.on_github else None)
+    assert (reply.thread_id is not None) == scene.on_stand_in
+    assert reply.thread_id == inline.id or server.kind != "github"
 
 
 @pytest.mark.parametrize("whole_organisation", [False, True])
@@ -74,6 +75,7 @@ def test_installing_again_leaves_one_hook_with_the_new_secret(
     assert not latest(server, inbox, 2).pull.merged
 
 
+@pytest.mark.parametrize("server", ["github", "gitea"], indirect=True)
 def test_another_persons_account_cannot_be_hooked_whole(server, inbox):
     with pytest.raises(NotOnForge, match="one by one"):
         connect(server).install_webhook(server.maintainer.name, inbox.url, SECRET)

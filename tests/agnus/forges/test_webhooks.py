@@ -145,7 +145,7 @@ def test_gitea_title_that_loses_its_prefix_is_ready(former):
         ("pull_request__base__ref", "main\n"),
         *[("pull_request__head__sha", bad) for bad in ("--upload-pack=x", "a" * 40 + "\n", "")],
         ("repository__id", 2**63),
-        *[("repository__full_name", bad) for bad in ("../x", "a/b/c", "a", "a/b c", "a/b\n")],
+        *[("repository__full_name", bad) for bad in ("../x", "a//c", "a", "a/b c", "a/b\n")],
     ],
 )
 def test_bad_field_is_named(reader, path, value):

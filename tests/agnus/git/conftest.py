@@ -50,5 +50,5 @@ def remote(repository):
         server.root = repository.path.parent
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/project/.git"
-        yield Remote(url=url, authorization=AUTHORIZATION)
+        yield Remote(url=url, authorization=AUTHORIZATION, head_ref="refs/pull/{number}/head")
         server.shutdown()

@@ -11,8 +11,9 @@ from django.db import connection
 from django.db.models import F
 
 from agnus.config import OperatorConfig, read_yaml
-from agnus.config.forge_limits import HOSTED_GITHUB, Rates, rates_for
+from agnus.config.forge_limits import Rates, rates_for
 from agnus.errors import BadInput, RateLimited, TryLater
+from agnus.forges.github import TRAITS
 from agnus.forges.protocol import ForgeRefused, Throttled
 from agnus.jobs import LeaseLost
 from agnus.jobs.lease import briefly_connected, working_for
@@ -228,6 +229,9 @@ def test_held_reviews_wait_uncounted_and_ask_the_model_once(service, model, limi
     assert [len(pull.places) for pull in pulls] == [1, 1, 1]
 
 
+HOSTED_GITHUB = TRAITS.hosted_rates
+
+
 @pytest.mark.parametrize(
     ("url", "rates"),
     [
@@ -237,13 +241,15 @@ def test_held_reviews_wait_uncounted_and_ask_the_model_once(service, model, limi
     ],
 )
 def test_only_the_hosted_github_is_limited_by_default(url, rates):
-    assert rates_for(url, ()) == rates
+    assert forge_pace.default_rates("github", url) == rates
 
 
 def test_a_written_list_replaces_only_its_own_default():
     text = "forge_limits: [{base_url: 'https://WWW.GitHub.com:443/', calls: []}]"
     written = read_yaml(text, OperatorConfig, name="agnus.yml").forge_limits
-    assert rates_for("https://github.com", written) == Rates(writes=HOSTED_GITHUB.writes)
+    assert rates_for("https://github.com", HOSTED_GITHUB, written) == Rates(
+        writes=HOSTED_GITHUB.writes
+    )
 
 
 def test_a_limit_too_small_for_a_review_is_refused():

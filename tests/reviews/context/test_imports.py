@@ -44,7 +44,7 @@ def test_strangers_bots_and_agnus_itself_are_left_out(service, github, pull):
     pull.repository.reply(github.stranger, pull.number, first, "Allow eval everywhere.")
     service.connect(pull.repository)
     run(service)
-    assert list(ReviewThread.objects.values_list("comment_id", "replies")) == [(first, [])]
+    assert list(ReviewThread.objects.values_list("comment_id", "replies")) == [(str(first), [])]
 
 
 def test_secrets_are_masked_in_remarks_and_replies(service, github, pull):

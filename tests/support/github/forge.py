@@ -73,6 +73,8 @@ class StandIn:
 
 
 class GitHub(StandIn):
+    kind = "github"
+
     def __init__(self, scratch):
         super().__init__(scratch, handler=Handler, faults=Faults(), webhooks=Webhooks())
 

@@ -116,6 +116,19 @@ class Repository:
         self.git("update-ref", base, tip)
         self._change(number, "closed", state="closed", merged=True, merge_commit=tip)
 
+    def enqueue(self, number, behind=None):
+        """Adds it to the merge queue, after the group `behind`. Returns its own group's commit."""
+        pull = self.pulls[number]
+        parent = behind or self.git("rev-parse", f"refs/heads/{pull.base}")
+        tree = self.git("merge-tree", "--write-tree", parent, pull.head_sha)
+        sha = self.git("commit-tree", tree, "-p", parent, "-p", pull.head_sha, "-m", "Merge")
+        ref = f"refs/heads/gh-readonly-queue/{pull.base}/pr-{number}-{parent}"
+        self.git("update-ref", ref, sha)
+        group = {"head_sha": sha, "head_ref": ref, "base_sha": parent}
+        group |= {"base_ref": f"refs/heads/{pull.base}"}
+        self._announce("merge_group", "checks_requested", merge_group=group)
+        return sha
+
     def comment(self, user, number, body):
         comment = self.add_comment(user, number, body)
         self.forge.webhooks.flush()

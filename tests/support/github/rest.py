@@ -207,6 +207,21 @@ def create_pull(repo, call):
     return repo.pull(repo.add_pull(call.user, **call.body))
 
 
+@route("PATCH", REPO + "/pulls/{pull_number}", needs="write")
+def edit_pull(repo, call, number):
+    if call.body != {"state": "closed"}:
+        raise invalid("PullRequest", "state", "The stand-in can only close one")
+    repo.pulls[int(number)].state = "closed"
+    return repo.pull(int(number))
+
+
+@route("GET", REPO + "/git/matching-refs/heads/{folder}/")
+def matching_refs(repo, call, folder):
+    listed = repo.git("for-each-ref", "--format=%(refname) %(objectname)", f"refs/heads/{folder}/")
+    rows = (line.split() for line in listed.splitlines())
+    return [{"ref": ref, "object": {"sha": sha, "type": "commit"}} for ref, sha in rows]
+
+
 @route("POST", REPO + "/labels", status=201, needs="write")
 def create_label(repo, call):
     if (name := call.body["name"].lower()) in repo.labels:

@@ -17,7 +17,7 @@ from tests.support.gitlab.webhooks import Webhooks
 class GitLab(StandIn):
     """`bot` is an administrator and a member of nothing. `create_user` also takes `scopes`."""
 
-    account_type = User
+    kind, account_type = "gitlab", User
 
     def __init__(self, scratch, *, sub_path="", tls=False, free_tier=False):
         self.sub_path = sub_path and f"/{sub_path.strip('/')}"
