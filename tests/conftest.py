@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.gitea",
     "tests.support.github",
     "tests.support.gitlab",
+    "tests.support.in_process",
     "tests.support.learning",
     "tests.support.model",
     "tests.support.service",

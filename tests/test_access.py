@@ -19,6 +19,7 @@ GET    api/schema                                           200  200  200     20
 GET    api/docs                                             200  200  200     200   200 200
 POST   api/webhooks/github                                  401  401  401     401   401 401
 POST   api/webhooks/gitea                                   401  401  401     401   401 401
+POST   api/webhooks/gitlab                                  200  200  200     200   200 200
 GET    api/feedback                                         400  400  400     400   400 400
 POST   api/feedback                                         400  400  400     400   400 400
 GET    metrics                                              401  200  200     200   403 403

@@ -1,12 +1,11 @@
 """What Agnus asks of a forge, and what decides when it may be called."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from agnus.config.forge_limits import Rates
 from agnus.errors import RateLimited
 from agnus.forges.values import (
     Claim,
@@ -25,6 +24,9 @@ from agnus.forges.values import (
 )
 from agnus.git.fetches import Remote
 
+if TYPE_CHECKING:  # every command imports this module, and few need the configuration
+    from agnus.config.forge_limits import Rates
+
 
 class ForgeRefused(Exception):
     """The forge said no, and asking again will not help. The message holds its answer."""
@@ -39,7 +41,7 @@ class Traits:
     """What is known of a kind of forge without calling it. Its package has them as `TRAITS`."""
 
     hosts: tuple[str, ...] = ()  # patterns for its maker's own service
-    hosted_rates: Rates = field(default_factory=Rates)
+    hosted_rates: "Rates | None" = None
     has_apps: bool = False
     nests_groups: bool = False
     # It stops sending after a few refusals, so a delivery that we cannot use must not be one.
@@ -125,6 +127,9 @@ class Forge(Protocol):
         self, repository: str, sha: str, state: StatusState, text: str, url: str, number: int = 0
     ) -> None:
         """`number` is the pull request that it is for, if any."""
+
+    def status(self, repository: str, sha: str) -> StatusState | None:
+        """Ours, as the forge shows it."""
 
     def post_review(
         self, repository: str, number: int, sha: str, body: str, comments: Sequence[InlineComment]

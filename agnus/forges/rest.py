@@ -182,6 +182,12 @@ class RestForge(ABC):
         }
         self._api.call("POST", f"{repository_path(repository)}/statuses/{segment(sha)}", status)
 
+    def status(self, repository: str, sha: str) -> StatusState | None:
+        path = f"{repository_path(repository)}/commits/{segment(sha)}/statuses"
+        ours = (s for s in self._api.every(shapes.Status, path) if s.context == STATUS_CONTEXT)
+        latest = max(ours, key=lambda each: each.id, default=None)
+        return StatusState(latest.state) if latest else None
+
     def comments(self, repository: str, number: int) -> list[RemoteComment]:
         path = f"{repository_path(repository)}/issues/{number}/comments"
         return [comment.value() for comment in self._api.every(shapes.Comment, path)]

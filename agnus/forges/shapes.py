@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     AwareDatetime,
     BaseModel,
     ConfigDict,
@@ -258,3 +259,9 @@ class Permission(Shape):
     @property
     def can_write(self) -> bool:
         return self.permission in ("write", "admin", "owner")
+
+
+class Status(Shape):
+    id: Id
+    context: Text
+    state: Text = Field(validation_alias=AliasChoices("state", "status"))

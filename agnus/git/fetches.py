@@ -1,13 +1,15 @@
-"""One `git fetch` for all the threads that want one: a mirror takes only one writer at a time."""
+"""Git's calls to a forge. Threads share a fetch, since a mirror takes one writer at a time."""
 
+import os
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agnus.errors import TryLater
-from agnus.git.process import GitFailed
+from agnus.errors import BadInput, TryLater
+from agnus.git.process import Git, GitFailed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,33 @@ class Remote:
 
 TIMEOUT_SECONDS = 600
 BUSY = "Another fetch of this repository is still running."
+
+_HTTP_URL = re.compile(r"https?://[^\s/@]+(/\S*)?")
+_SETTINGS = {
+    "http.followRedirects": "false",  # the credentials would follow too
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "120",
+    # Housekeeping ends before our lock is released, or its lock files would pass for stale.
+    "gc.autoDetach": "false",
+    "maintenance.autoDetach": "false",
+}
+
+
+def transfer(git: Git, remote: Remote, command: str, *refs: str) -> bytes:
+    if not _HTTP_URL.fullmatch(remote.url):
+        raise BadInput("A repository's address must be http(s), and hold no credentials.")
+    git = git.with_settings(_SETTINGS)
+    if trusted := os.environ.get("SSL_CERT_FILE"):  # which git does not read by itself
+        git = git.with_settings({"http.sslCAInfo": trusted})
+    if remote.authorization:
+        git = git.with_settings({"http.extraHeader": f"Authorization: {remote.authorization}"})
+    try:
+        return git.run(*command.split(), "--", remote.url, *refs, timeout=TIMEOUT_SECONDS)
+    except GitFailed as error:
+        # Git relays the server's words, and a server may echo what it was sent.
+        credential = remote.authorization.rpartition(" ")[2]
+        reason = str(error).replace(credential, "[secret]") if credential else str(error)
+        raise GitFailed(reason) from None
 
 
 @dataclass(eq=False)

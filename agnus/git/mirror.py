@@ -16,26 +16,17 @@ from agnus.diffs import Change, Tree, decode
 from agnus.errors import BadInput, TryLater
 from agnus.git import fetches
 from agnus.git.changes import open_change
-from agnus.git.fetches import Remote
+from agnus.git.fetches import Remote, transfer
 from agnus.git.log import Commit, commits_between, commits_touching
 from agnus.git.objects import object_id
-from agnus.git.process import Git, GitFailed
+from agnus.git.process import Git
 from agnus.git.trees import open_tree
 from agnus.threads import about_to_wait
 
 KEEP_PULLS_DAYS = 14
 
-_HTTP_URL = re.compile(r"https?://[^\s/@]+(/\S*)?")
 _NOT_IN_A_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|^$")
 _FETCH = "fetch --quiet --no-tags --no-recurse-submodules --no-write-fetch-head"
-_FETCH_SETTINGS = {
-    "http.followRedirects": "false",  # the credentials would follow too
-    "http.lowSpeedLimit": "1",
-    "http.lowSpeedTime": "120",
-    # Housekeeping ends before our lock is released, or its lock files would pass for stale.
-    "gc.autoDetach": "false",
-    "maintenance.autoDetach": "false",
-}
 _LEFTOVERS = ("*.lock", "refs/**/*.lock", "objects/*.lock", "objects/info/**/*.lock")
 
 
@@ -105,7 +96,7 @@ class Mirror:
         ref = _branch_ref(branch)
         with self.in_use():
             # A new mirror must know which hash the repository uses before it can fetch.
-            rows = decode(self._call(remote, "ls-remote", ref)).splitlines()
+            rows = decode(transfer(self._git, remote, "ls-remote", ref)).splitlines()
             sha = next((row.partition("\t")[0] for row in rows if row.endswith(f"\t{ref}")), None)
             return self._fetch(remote, branch, object_id(sha)) if sha else None
 
@@ -152,29 +143,11 @@ class Mirror:
         def fetch(wanted: Sequence[str]) -> None:
             with self._locked():
                 self._prepare(any_sha)
-                self._call(remote, _FETCH, *wanted)
+                transfer(self._git, remote, _FETCH, *wanted)
 
         about_to_wait()
         fetches.fetch_together(self.path, [*refspecs, f"+{ref}:{base}"], fetch)
         return self._git.text("rev-parse", "--verify", base)
-
-    def _call(self, remote: Remote, command: str, *refs: str) -> bytes:
-        if not _HTTP_URL.fullmatch(remote.url):
-            raise BadInput("A repository's address must be http(s), and hold no credentials.")
-        git = self._git.with_settings(_FETCH_SETTINGS)
-        if trusted := os.environ.get("SSL_CERT_FILE"):  # which git does not read by itself
-            git = git.with_settings({"http.sslCAInfo": trusted})
-        if remote.authorization:
-            git = git.with_settings({"http.extraHeader": f"Authorization: {remote.authorization}"})
-        try:
-            return git.run(
-                *command.split(), "--", remote.url, *refs, timeout=fetches.TIMEOUT_SECONDS
-            )
-        except GitFailed as error:
-            # Git relays the server's words, and a server may echo what it was sent.
-            credential = remote.authorization.rpartition(" ")[2]
-            reason = str(error).replace(credential, "[secret]") if credential else str(error)
-            raise GitFailed(reason) from None
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -148,7 +148,8 @@ def drop_finished_turns() -> int:
 def default_rates(kind: str, base_url: str) -> Rates:
     """A forge of one's own has none."""
     known = traits(kind)
-    return known.hosted_rates if known.is_hosted(urlsplit(base_url).hostname or "") else Rates()
+    is_hosted = known.is_hosted(urlsplit(base_url).hostname or "")
+    return known.hosted_rates if known.hosted_rates and is_hosted else Rates()
 
 
 def _rates(connection: Connection) -> Rates:

@@ -1,4 +1,4 @@
-"""A review as the API and `agnus review` show it: as data, text, JSON or SARIF."""
+"""A review as the API and `agnus review` show it: as data, text, or a tool's report."""
 
 import json
 import re
@@ -20,6 +20,12 @@ from reviews.core.result import Receipt, Result, Verdict, named
 from reviews.core.walkthrough import Walkthrough
 
 _SARIF_LEVELS = {Severity.WARNING: "warning", Severity.INFO: "note"}
+_GITLAB_SEVERITIES = {
+    Severity.CRITICAL: "blocker",
+    Severity.ERROR: "critical",
+    Severity.WARNING: "minor",
+    Severity.INFO: "info",
+}
 # A model or a file name could otherwise send escape codes to the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
@@ -54,6 +60,14 @@ class ReportedFinding(BaseModel):
     dismissed_by: str = ""
     fingerprint: str
     signature: str
+
+    @property
+    def check_name(self) -> str:
+        return self.rule_id or f"{self.source}/{self.category}"
+
+    @property
+    def message(self) -> str:
+        return " ".join(filter(None, [self.description, self.suggestion]))
 
 
 class SuppressedFinding(ReportedFinding):
@@ -150,9 +164,9 @@ def as_sarif(report: ReviewReport) -> str:
 def _sarif_result(finding: ReportedFinding) -> dict[str, Any]:
     related = [finding.related_file] if finding.related_file else []
     return {
-        "ruleId": finding.rule_id or f"{finding.source}/{finding.category}",
+        "ruleId": finding.check_name,
         "level": _SARIF_LEVELS.get(finding.severity, "error"),
-        "message": {"text": " ".join(filter(None, [finding.description, finding.suggestion]))},
+        "message": {"text": finding.message},
         "locations": [_sarif_place(finding.file, finding.line, finding.end_line)],
         "relatedLocations": [_sarif_place(path, finding.related_line, None) for path in related],
         "partialFingerprints": {"agnus/v1": finding.fingerprint},
@@ -164,4 +178,28 @@ def _sarif_place(path: str, line: int, end_line: int | None) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": {"uri": quote(path)}, "region": region}}
 
 
-FORMATS = {"text": as_text, "json": as_json, "sarif": as_sarif}
+def as_code_quality(report: ReviewReport) -> str:
+    """GitLab's report. It has no place for a verdict, and an empty one would read as a pass."""
+    issues = [
+        {
+            "description": each.message,
+            "check_name": each.check_name,
+            "fingerprint": each.fingerprint,
+            "severity": _GITLAB_SEVERITIES[each.severity],
+            "location": {"path": each.file, "lines": {"begin": max(each.line, 1)}},
+        }
+        for each in report.findings
+    ]
+    if report.verdict not in ("pass", "fail"):
+        gap = {
+            "description": f"The review is incomplete. {report.summary}",
+            "check_name": "agnus/incomplete",
+            "fingerprint": "incomplete",
+            "severity": "major",
+            "location": {"path": ".", "lines": {"begin": 1}},
+        }
+        issues.append(gap)
+    return json.dumps(issues, indent=2)
+
+
+FORMATS = {"text": as_text, "json": as_json, "sarif": as_sarif, "gitlab": as_code_quality}

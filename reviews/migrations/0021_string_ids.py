@@ -1,15 +1,16 @@
 """A forge's ids are strings."""
 
 from hashlib import sha256
+from typing import Any
 
 from django.db import migrations, models
 
 
-def _digest(comment_id):
+def _digest(comment_id: int | str) -> str:
     return sha256(repr(("thread", comment_id)).encode()).hexdigest()
 
 
-def keep_threads_studied(apps, schema_editor):
+def keep_threads_studied(apps: Any, schema_editor: object) -> None:
     """A thread that was read for rules is known by a digest of its id."""
     studied = apps.get_model("reviews", "StudiedText").objects
     threads = apps.get_model("reviews", "ReviewThread").objects.filter(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.chaos.audit import Harm
 from tests.chaos.faults import FAULTS
+from tests.chaos.forges import FORGES
 from tests.chaos.outage import run_outage
 from tests.chaos.run import run
 
@@ -18,6 +19,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
     parser.add_argument("--reviews", type=int, default=500, help="pull requests to open")
     parser.add_argument("--replies", type=int, default=60, help="findings to dispute, up to 60")
+    parser.add_argument("--forge", choices=FORGES, default="gitea")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--lease", type=int, default=5, help="AGNUS_LEASE_SECONDS")
     parser.add_argument("--outage", type=int, default=600, help="seconds without a model")
@@ -35,6 +37,7 @@ def main():
         seed=options.seed,
         lease=options.lease,
         folder=folder,
+        forge=options.forge,
     )
     print(f"\n{outcome.pulls} pull requests, {outcome.heads} heads,", end=" ")
     print(f"{outcome.replies} replies, seed {options.seed},", end=" ")

@@ -30,27 +30,23 @@ class Seen:
     attempts: dict  # how often, by the database, each head's review jobs were started
     poisonous: bool = False
     failed: bool = False  # by the database
+    error_state: str = "error"
 
 
-def look_at(change, attempts, failed_heads):
+def look_at(forge, change, attempts, failed_heads):
     repository, number = change.repository, change.number
     reviews = sorted(repository.reviews(number), key=lambda each: each["id"])
-    inline = [repository.api("GET", f"/pulls/{number}/reviews/{r['id']}/comments") for r in reviews]
     return Seen(
         heads=change.pushed,
-        statuses={head: _states(repository, head) for head in change.pushed},
+        statuses={head: forge.states(repository, head) for head in change.pushed},
         reviews=[each["commit_id"] for each in reviews],
-        inline=[comment["body"] for comments in inline for comment in comments],
+        inline=forge.inline(repository, number),
         summaries=[each["body"] for each in repository.comments(number)],
         attempts={head: attempts.get(head, 0) for head in change.pushed},
         poisonous=change.poisonous,
         failed=change.pushed[-1] in failed_heads,
+        error_state=forge.error_state,
     )
-
-
-def _states(repository, head):
-    statuses = repository.api("GET", f"/statuses/{head}?limit=50")
-    return [each["status"] for each in sorted(statuses, key=lambda each: each["id"])]
 
 
 def harms(seen):
@@ -66,7 +62,7 @@ def harms(seen):
     if not seen.poisonous:
         yield from _missing(seen, state)
         yield from _stale(seen)
-    elif state != ["error"] or not seen.failed:
+    elif state != [seen.error_state] or not seen.failed:
         yield Harm.UNENDED, f"its status is {state}"
 
 

@@ -11,18 +11,17 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 import psycopg
 
-from tests.support.gitea import Forge
+from tests.chaos.forges import FORGES
 from tests.support.model import ModelServer
 from tests.support.proxy import Proxy
 from tests.support.servers import temporary_site
 from tests.support.stack import AGNUS
 from tests.support.waiting import wait_until
 from workers.stack.folders import socket_folder
-from workers.stack.gitea import Gitea
 from workers.stack.ports import answers, claimable_port
 from workers.stack.postgres import Postgres
 from workers.stack.process import Process
-from workers.stack.programs import DATABASE_AND_QUEUE, GITEA
+from workers.stack.programs import DATABASE_AND_QUEUE
 from workers.stack.redis import Redis
 
 WORKERS = ("worker-1", "worker-2")
@@ -31,15 +30,15 @@ MODEL_TIMEOUT = 10
 
 
 @contextmanager
-def running_cluster(folder, lease):
+def running_cluster(folder, lease, forge):
     with ExitStack() as stack:
-        yield Cluster(stack, folder, lease)
+        yield Cluster(stack, folder, lease, forge)
 
 
 class Cluster:
     """Calls to the forge and to the model, and the forge's webhooks, each pass through a proxy."""
 
-    def __init__(self, stack, folder, lease):
+    def __init__(self, stack, folder, lease, forge):
         self._folder, self.lease = folder, lease
         self.servers_lock = threading.Lock()  # for whoever takes a server away
         self._signalled = set()
@@ -49,16 +48,15 @@ class Cluster:
         sockets = stack.enter_context(socket_folder(site.folder))
         self._ledger = site.ledger
         self.postgres, self.redis = Postgres(site, sockets, durable=False), Redis(site, sockets)
-        gitea = Gitea(stack.enter_context(temporary_site(GITEA)))
+        self.forge = FORGES[forge](stack, folder)
         self.model = stack.enter_context(ModelServer())
         address = f"127.0.0.1:{claimable_port()}"
-        self.to_forge = stack.enter_context(Proxy(gitea.url))
+        self.to_forge = stack.enter_context(Proxy(self.forge.url))
         self.to_model = stack.enter_context(Proxy(self.model.url))
         self.to_web = stack.enter_context(Proxy(f"http://{address}"))
         self._env = self._settings()
-        for server in (gitea, self.postgres, self.redis):
+        for server in (self.postgres, self.redis):
             stack.callback(server.process.stop)
-        self._gitea = gitea
         self._processes = {
             "web": self._process("web", "web", "--bind", address),
             **{name: self._process(name, "worker") for name in WORKERS},
@@ -66,10 +64,6 @@ class Cluster:
         }
         self._processes["web"].ready = lambda: answers(f"http://{address}/readyz")
         stack.callback(self._kill_all)
-
-    def start_forge(self):
-        self._gitea.process.start()
-        return Forge(self._gitea, self._folder)
 
     def start_agnus(self):
         self.postgres.process.start()

@@ -1,6 +1,5 @@
 """What a fault does to a call. Each replies to it, and returns whether the fault really struck."""
 
-import json
 import signal
 import time
 from contextlib import closing, suppress
@@ -10,7 +9,7 @@ import psutil
 import redis
 
 from tests.chaos.cluster import MODEL_TIMEOUT
-from tests.chaos.stages import Stage, announced_head
+from tests.chaos.forges import Stage
 from tests.support.proxy import Answer
 from tests.support.waiting import wait_until
 from workers.stack.ledger import is_alive
@@ -106,8 +105,8 @@ def duplicate(hit):
     """Once under the same delivery id, and once under another."""
     hit.reply(first := hit.forward())
     again = hit.forward()
-    headers = hit.call.headers
-    headers["X-Gitea-Delivery"] = headers["X-Gitea-Delivery"][::-1]
+    headers, name = hit.call.headers, hit.cluster.forge.delivery_header
+    headers[name] = headers[name][::-1]
     return first.status == again.status == hit.forward().status == 202
 
 
@@ -115,7 +114,7 @@ def reorder(hit):
     """The webhook of the first head arrives after that of the second."""
     hit.reply(Answer(202))
     first, second = hit.change.heads
-    if announced_head(hit.call) == first:
+    if hit.cluster.forge.announced_head(hit.call) == first:
         hit.change.push_again()
     overtaken = hit.change.pushed_again and hit.change.announced[second].wait(60)
     return hit.forward().status == 202 and overtaken
@@ -172,11 +171,8 @@ def land_late(hit):
 
 
 def fail_midway(hit):
-    """Gitea adds a review's comments one by one, and a failure leaves them in a pending review."""
-    sent = json.loads(hit.call.body)
-    sent |= {"event": "PENDING", "comments": sent["comments"][:1]}
-    hit.call.body = json.dumps(sent).encode()
-    return fail_after(hit)
+    begun = hit.cluster.forge.begin_review(hit.call, hit.forward)
+    return fail_before(hit) and begun
 
 
 def hang_before(hit):

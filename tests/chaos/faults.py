@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tests.chaos import effects
-from tests.chaos.stages import Stage
+from tests.chaos.forges import Stage
 
 CREATIONS = (Stage.REVIEW, Stage.SUMMARY)
 WRITES = (Stage.PENDING, *CREATIONS, Stage.EDIT, Stage.VERDICT)

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 from tests.chaos import effects
-from tests.chaos.stages import Stage, Stages, announced_head, status_head
+from tests.chaos.forges import Stage
+from tests.chaos.stages import Stages, status_head
 from tests.support.proxy import Answer
 
 
@@ -31,7 +32,7 @@ class Meddler:
         self.diary = []  # a line for each call, for whoever has to explain a harm
         self._lock = threading.Lock()
         self._threads, self._strikes = ThreadPoolExecutor(64), []
-        stages = Stages(changes)
+        stages = Stages(cluster.forge, changes)
         cluster.to_web.meddle = partial(self._meddle, stages.of_webhook)
         cluster.to_model.meddle = partial(self._meddle, stages.of_model_call)
         cluster.to_forge.meddle = partial(self._meddle, stages.of_forge_call)
@@ -61,7 +62,7 @@ class Meddler:
         stage, change = stage_of(call)
         answer = self._answer(Hit(self._cluster, call, forward, stage, change))
         self._note(f"{change or ''} {call.method} {call.path}: {answer and answer.status}")
-        if stage is Stage.WEBHOOK and (head := announced_head(call)):
+        if stage is Stage.WEBHOOK and (head := self._cluster.forge.announced_head(call)):
             change.announced[head].set()
         elif stage is Stage.VERDICT:
             change.judged[status_head(call)].set()

@@ -62,9 +62,9 @@ class Outcome:
         return [name for name in self.planned if not self.struck[name]]
 
 
-def run(faults, *, reviews, seed, lease, folder, replies=0):
+def run(faults, *, reviews, seed, lease, folder, replies=0, forge="gitea"):
     planned = plan(faults, reviews, seed)
-    with running_cluster(folder, lease) as cluster:
+    with running_cluster(folder, lease, forge) as cluster:
         changes = _set_up(cluster, reviews + SPARES)
         meddler, began = Meddler(cluster, changes, planned), time.monotonic()
         catch_up = _drive(cluster, meddler, changes[:reviews], changes[reviews:])
@@ -103,7 +103,7 @@ def _order_in(faults):
 def _set_up(cluster, reviews):
     with ThreadPoolExecutor(1) as thread:
         started = thread.submit(cluster.start_agnus)
-        forge = cluster.start_forge()
+        forge = cluster.forge.start()
         team = forge.create_organisation()
         count = min(max(reviews // REVIEWS_A_REPOSITORY, 1), MAX_REPOSITORIES)
         changes = []
@@ -114,7 +114,7 @@ def _set_up(cluster, reviews):
     cluster.sql(_RECORD_STARTS)
     cluster.model.respond = answer
     address = f"{cluster.to_forge.url}/{team}"
-    cluster.run("connect", address, "--forge", "gitea", AGNUS_FORGE_TOKEN=forge.bot.token)
+    cluster.run("connect", address, "--forge", forge.kind, AGNUS_FORGE_TOKEN=forge.bot.token)
     return sorted(changes, key=lambda change: change.index)
 
 
@@ -194,9 +194,8 @@ def _keep_up(cluster, *, until):
 
 def _audit(cluster, changes):
     failed = cluster.sql("SELECT head_sha FROM reviews_review WHERE status = 'failed'")
-    look = partial(
-        look_at, attempts=dict(cluster.sql(_ATTEMPTS)), failed_heads={head for (head,) in failed}
-    )
+    attempts, failed_heads = dict(cluster.sql(_ATTEMPTS)), {head for (head,) in failed}
+    look = partial(look_at, cluster.forge, attempts=attempts, failed_heads=failed_heads)
     with ThreadPoolExecutor(4) as threads:
         found = [
             (harm, f"{change} {sorted(change.suffered)} at {seen.heads[-1][:7]}: {words}")

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from feedback.models import Correction
+from tests.support.checkout import Checkout
 
 HOOKS = Path(__file__).parents[2] / "deploy" / "hooks"
 # Text that would leave a file behind if a shell read it as code.
@@ -59,6 +60,25 @@ def test_the_workflow_sends_a_persons_commit_on_an_agents(checkout):
     assert done.returncode == 0, done.stderr
     assert sent() == [([FILE], ORIGINAL, CORRECTED)]
     assert Correction.objects.get(pr_number=7).context == MESSAGE
+    assert not (checkout.path / "ran").exists()
+
+
+def test_gitlabs_job_leaves_a_report_and_fails_on_a_blocker(tmp_path):
+    job = yaml.safe_load((HOOKS / "gitlab-ci.yml").read_text())["agnus-review"]
+    checkout = Checkout(tmp_path / "checkout", {"CI_MERGE_REQUEST_TITLE": MESSAGE})
+    base = checkout.commit({"app.py": "a = 1\n"})
+    checkout.commit({"app.py": "a = 1\nprint(b)\n"})
+    script = "\n".join(job["script"])
+    done = checkout.run("bash", "-ec", script, env={"CI_MERGE_REQUEST_DIFF_BASE_SHA": base})
+    assert (done.returncode, done.stderr) == (1, "")
+    (issue,) = json.loads((checkout.path / job["artifacts"]["reports"]["codequality"]).read_text())
+    assert issue.pop("fingerprint")
+    assert issue == {
+        "description": "Undefined name `b`",
+        "check_name": "F821",
+        "severity": "critical",
+        "location": {"path": "app.py", "lines": {"begin": 2}},
+    }
     assert not (checkout.path / "ran").exists()
 
 

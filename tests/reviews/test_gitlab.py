@@ -12,7 +12,7 @@ from feedback.models import Signal
 from tests.support.model import review, saying
 from tests.support.pull import FIXED, PROJECT, Pull, app, finding
 from tests.support.service import Service
-from workers import diagnosis
+from workers.doctor import checks as doctor
 
 pytestmark = pytest.mark.usefixtures("without_embeddings")
 
@@ -172,7 +172,7 @@ def test_a_paused_hook_is_noticed_and_what_it_lost_is_caught_up(service, gitlab,
     assert ({each.state() for each in pulls}, len(pulls[0].answers)) == ({"failure"}, 1)
     assert "GitLab has paused the webhook" in Connection.objects.get().webhook_fault
     with pytest.raises(BadInput, match="has paused"):
-        diagnosis._forge(Connection.objects.get())
+        doctor._forge(Connection.objects.get())
     service.connect(service.repository)
     assert (service.reviewed_pull().state(), Connection.objects.get().webhook_fault) == (
         "failure",

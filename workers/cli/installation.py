@@ -2,7 +2,8 @@
 
 import secrets
 from collections import Counter
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,6 +11,9 @@ from agnus.environment import setting
 from agnus.errors import BadInput
 from agnus.forges.values import ForgeKind
 from workers.cli.shared import join
+
+if TYPE_CHECKING:
+    from workers.doctor.checks import Check
 
 RoleName = Literal["hook", "curator", "admin"]
 ModeName = Literal["off", "silent", "advisory", "blocking"]
@@ -49,16 +53,38 @@ def connect(
     print(f"The forge must be able to reach {settings.AGNUS_BASE_URL}/api/webhooks/{forge}")
 
 
-def doctor() -> None:
+def doctor(
+    exercise: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REPOSITORY",
+            help="Take a scratch pull request through a review there. Reads AGNUS_AUTHOR_TOKEN.",
+        ),
+    ] = None,
+) -> None:
     """Check the database, the queue, each forge and each model, and say how to fix each."""
-    from workers.diagnosis import diagnose
-
     healthy = True
-    for check in diagnose():
+    for check in _checks(exercise):
         mark = "warn" if check.warning else "ok" if check.passed else "FAIL"
-        print(f"{mark:<5}{check.subject}: {check.message}")
+        print(f"{mark:<5}{check.subject}: {check.message}", flush=True)
         healthy &= check.passed
     raise typer.Exit(0 if healthy else 1)
+
+
+def _checks(repository: str | None) -> Iterator["Check"]:
+    from workers.doctor.checks import diagnose
+
+    if repository is None:
+        return diagnose()
+    if not (token := setting("AGNUS_AUTHOR_TOKEN")):
+        raise BadInput(
+            "--exercise needs AGNUS_AUTHOR_TOKEN: the token of a person who may push to the "
+            "repository, to play the pull request's author."
+        )
+    join()
+    from workers.doctor.exercise import exercise
+
+    return exercise(repository.strip(), token)
 
 
 def run(job: Annotated[str, typer.Argument(help="A wrong name lists the jobs.")]) -> None:

@@ -22,7 +22,7 @@ def review(
         typer.FileBinaryRead | None, typer.Option(help="Review this diff; - for standard input.")
     ] = None,
     output: Annotated[
-        Literal["text", "json", "sarif"], typer.Option("--format", case_sensitive=False)
+        Literal["text", "json", "sarif", "gitlab"], typer.Option("--format", case_sensitive=False)
     ] = "text",
     repository: ServedRepository = None,
     title: Annotated[str, typer.Option(help="The pull request's title, for the model.")] = "",

@@ -1,12 +1,13 @@
 """The rules that the service stores for a repository."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from rules.values import RuleContent, Standard
-from workers.client.service import Client
+from workers.client.service import Client, NotFound
 
 PAGE_SIZE = 200
 
@@ -14,11 +15,11 @@ PAGE_SIZE = 200
 def stored_rules(repository: str | None, warn: Callable[[str], None]) -> list[Standard]:
     """Raises if the service does not answer: without its rules, a pass would mean nothing."""
     client = Client()
-    known = (each["name"].lower() for each in _listed(client, "repositories"))
-    if not repository or repository.lower() not in known:
-        warn("Warning: only rule files apply, as the service does not know this repository.")
-        return []
-    return [_standard(each) for each in _listed(client, "rules", repository=repository)]
+    with suppress(NotFound):
+        if repository and (known := client.call("GET", f"repositories/{quote(repository)}")):
+            return [_standard(each) for each in _listed(client, "rules", repository=known["name"])]
+    warn("Warning: only rule files apply, as the service does not know this repository.")
+    return []
 
 
 def _listed(client: Client, route: str, **filters: str) -> Iterator[dict[str, Any]]:

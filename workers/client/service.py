@@ -31,6 +31,10 @@ RATE_LIMIT_PATIENCE_SECONDS = 300  # in all, for one request
 DEFAULT_RETRY_SECONDS = 10
 
 
+class NotFound(BadInput):
+    pass
+
+
 class Client:
     def __init__(self) -> None:
         self._url, key = setting("AGNUS_URL") or "", setting("AGNUS_API_KEY")
@@ -47,7 +51,8 @@ class Client:
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
             raise TryLater(f"No usable answer from {self._url}: {error}") from error
         if not response.is_success:
-            problem = BadInput if response.is_client_error else TryLater
+            refusal = NotFound if response.status_code == httpx2.codes.NOT_FOUND else BadInput
+            problem = refusal if response.is_client_error else TryLater
             detail = answer.get("detail") if isinstance(answer, dict) else response.reason_phrase
             raise problem(f"{self._url} answered {response.status_code}: {detail}")
         return answer

@@ -12,7 +12,7 @@ from pydantic import OnErrorOmit
 from agnus.forges.api import segment
 from agnus.forges.gitlab import hooks, notes, shapes
 from agnus.forges.gitlab.api import GitLabApi
-from agnus.forges.gitlab.statuses import MAX_DESCRIPTION, Status
+from agnus.forges.gitlab.statuses import MAX_DESCRIPTION, Status, latest_state
 from agnus.forges.protocol import ForgeRefused, NotOnForge, Pace
 from agnus.forges.replies import Forbidden
 from agnus.forges.shapes import Created, Shape
@@ -208,6 +208,9 @@ class Client:
     ) -> None:
         request = self._request(repository, number) if number else None
         Status(self._api, self._project(repository), state, text, url).set(sha, request)
+
+    def status(self, repository: str, sha: str) -> StatusState | None:
+        return latest_state(self._api, self._project(repository), sha)
 
     def post_review(
         self, repository: str, number: int, sha: str, body: str, comments: Sequence[InlineComment]

@@ -20,9 +20,20 @@ _STATES = {
 
 
 class _Status(Shape):
+    id: Id
     status: str
     ref: Text | None = None
     pipeline_id: Id | None = None
+
+
+def latest_state(api: Api, project: str, sha: str) -> StatusState | None:
+    latest = max(_ours(api, project, sha), key=lambda each: each.id, default=None)
+    return next((ours for ours in _STATES if latest and latest.status in _STATES[ours]), None)
+
+
+def _ours(api: Api, project: str, sha: str) -> list[_Status]:
+    path = f"{project}/repository/commits/{segment(sha)}/statuses?name={STATUS_CONTEXT}"
+    return api.every(_Status, path)
 
 
 class Status:
@@ -39,8 +50,7 @@ class Status:
         if is_posted and self._state is StatusState.PENDING:
             return
         # An earlier one may wait in a pipeline from before the project's own began.
-        path = f"{self._project}/repository/commits/{segment(sha)}/statuses?name={STATUS_CONTEXT}"
-        for ours in self._api.every(_Status, path):
+        for ours in _ours(self._api, self._project, sha):
             is_done = head and is_posted and ours.pipeline_id == head.id
             if not is_done and (ours.status in ("pending", "running") or not is_posted):
                 self._post(self._project, sha, ours.ref, ours.pipeline_id)

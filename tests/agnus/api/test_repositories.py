@@ -23,7 +23,7 @@ def test_settings_change_and_the_name_does_not(api, repository):
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        *(("name", name) for name in ("project", "a/b/c", "a/b\0", "a/" + "b" * 101, None, [])),
+        *(("name", name) for name in ("project", "a//c", "a/b\0", "a/" + "b" * 256, None, [])),
         *(("precision_threshold", value) for value in (70, "high", "nan", "inf", 10**400, {})),
         ("mode", "loud"),
         ("mode", ["off"]),

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from agnus.errors import BadInput
 from tests.support.model import error
-from workers import diagnosis
 from workers.cli.config import config
+from workers.doctor import checks as doctor
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -62,7 +62,7 @@ def test_doctor_checks_each_endpoint_without_falling_back(model, tmp_path, monke
         f"preset: regulated\nendpoints: [{','.join(listed)}]"
     )
     monkeypatch.setenv("AGNUS_CONFIG", str(file))
-    checks = {(each.subject, each.passed, each.warning) for each in diagnosis.check_models()}
+    checks = {(each.subject, each.passed, each.warning) for each in doctor.check_models()}
     assert checks == {
         ("configuration", True, True),
         ("model a", False, False),

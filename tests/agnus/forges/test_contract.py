@@ -65,14 +65,15 @@ def test_publishing_takes_one_call_a_step_where_the_forge_allows(forge, scene, s
 
 
 def test_status_keeps_its_state_and_is_cut_to_fit(forge, scene, server):
+    assert forge.status(scene.name, scene.sha) is None
     for state in StatusState:
         forge.set_status(
             scene.name, scene.sha, state, "🐑 é" * 500, "http://agnus.test/1", scene.number
         )
         status = scene.repository.status(scene.sha)
-        assert status["state" if scene.on_stand_in else "status"] == (
-            "failure" if (server.kind, state) == ("gitlab", "error") else state
-        )
+        shown = "failure" if (server.kind, state) == ("gitlab", "error") else state
+        assert status["state" if scene.on_stand_in else "status"] == shown
+        assert forge.status(scene.name, scene.sha) == shown
     assert len(status["description"]) == forge.description_cap
     assert status["target_url"] == "http://agnus.test/1"
 

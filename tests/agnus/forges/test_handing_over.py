@@ -20,7 +20,11 @@ def test_opens_a_pull_request_once(forge, server, projects):
 def test_labels_once_and_requests_the_reviewers_that_it_can(forge, server):
     scene = Scene(server)
     scene.repository.add_collaborator(server.bot)  # Gitea lets no outsider request a review
-    for label in ("Needs a person", "needs a person"):
+    # On GitLab, labels differ by their case.
+    for label in (
+        "Needs a person",
+        "Needs a person" if server.kind == "gitlab" else "needs a person",
+    ):
         forge.add_label(scene.name, scene.number, label)
         refused = ["nobody"] if server.kind == "gitlab" else ["nobody", "author"]
         logins = [*refused, "maintainer"]

@@ -25,7 +25,7 @@ def test_a_checkout_is_found_from_a_folder_inside_it(repository, tmp_path):
     ("url", "name"),
     [
         ("https://forge.example/owner/name.git", "owner/name"),
-        ("https://forge.example/git/owner/name/", "owner/name"),
+        ("https://forge.example/git/owner/name/", "git/owner/name"),
         ("git@forge.example:owner/name.js.git", "owner/name.js"),
         ("ssh://git@forge.example:22/owner/name", "owner/name"),
         ("https://forge.example/name", None),

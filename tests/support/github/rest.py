@@ -137,6 +137,11 @@ def create_status(repo, call, sha):
     return status
 
 
+@route("GET", REPO + "/commits/{ref}/statuses")
+def list_statuses(repo, call, ref):
+    return repo.statuses.get(ref, [])[::-1]
+
+
 def _pull(repo, number):
     return found(repo.pulls.get(int(number)))
 

@@ -5,11 +5,8 @@ import json
 import httpx2
 import pytest
 
-from tests.support.in_process import agnus_here
 from tests.support.repository import GitRepository
 from tests.support.stack import Stack
-
-__all__ = ["agnus_here"]
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pytest
 from agnus.models import Connection, Job
 from tests.support.command import agnus
 from tests.support.model import error
-from workers import diagnosis
+from workers.doctor import checks
 
 
 def test_with_nothing_running_it_says_how_to_start():
@@ -21,12 +21,10 @@ def test_an_unreachable_database_is_named_without_its_password(tmp_path):
 @pytest.fixture
 def faults(db, monkeypatch):
     """By subject. The test's own database stands joined, and has no worker."""
-    monkeypatch.setattr(diagnosis, "join_installation", lambda: None)
-    monkeypatch.setattr(diagnosis, "PING_SECONDS", 0)
+    monkeypatch.setattr(checks, "join_installation", lambda: None)
+    monkeypatch.setattr(checks, "PING_SECONDS", 0)
     return lambda: {
-        check.subject.split()[0]: check.message
-        for check in diagnosis.diagnose()
-        if not check.passed
+        check.subject.split()[0]: check.message for check in checks.diagnose() if not check.passed
     }
 
 

@@ -54,6 +54,14 @@ def test_sarif_places_each_finding(review):
     assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("app.py", 2)
 
 
+def test_a_code_quality_report_says_that_a_review_was_incomplete(checkout, agnus_here):
+    checkout.commit({".agnus/rules/broken.md": "---\nseverity: [\n---\n", "app.py": CLEAN})
+    checkout.write({"new.py": CLEAN})
+    done = agnus_here("review", "--format", "gitlab", "--base", "HEAD", cwd=checkout.path)
+    (issue,) = json.loads(done.stdout)
+    assert (done.returncode, issue["check_name"]) == (3, "agnus/incomplete")
+
+
 def test_a_diff_needs_no_repository(tmp_path):
     (tmp_path / "a.diff").write_text(BUGGY_DIFF, encoding="utf-8-sig", newline="\r\n")
     assert FINDING in agnus("review", "--diff", "a.diff", cwd=tmp_path).stdout
