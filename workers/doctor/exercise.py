@@ -143,7 +143,7 @@ class _Exercise:
         with suppress(BadInput):
             return _wait_for(asked.exists, REPLY_SECONDS, "")
         for comment in self._in_threads():
-            if comment.body.strip() == _QUESTION:
+            if comment.body.startswith(_QUESTION):
                 queue_commands(self._repository, self._number, comment)
         return False
 
