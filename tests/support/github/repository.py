@@ -61,7 +61,8 @@ class Repository:
 
     def open_pull(self, user, head, **options):
         """Returns its number. From a fork, `head` is `owner:branch`."""
-        number = self.add_pull(user, head, **options)
+        with self.forge.lock:
+            number = self.add_pull(user, head, **options)
         self.forge.webhooks.flush()
         return number
 
@@ -136,7 +137,8 @@ class Repository:
 
     def reply(self, user, number, comment_id, body):
         """Answers in the thread of an inline comment."""
-        comment = self.add_reply(user, number, comment_id, body)
+        with self.forge.lock:
+            comment = self.add_reply(user, number, comment_id, body)
         self.forge.webhooks.flush()
         return comment
 
