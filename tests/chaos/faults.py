@@ -87,8 +87,10 @@ class Planned:
 def plan(faults, reviews, seed):
     """The seed settles what is due when. Which call meets it is up to the machine's timing."""
     chance = random.Random(seed)
-    # An edit follows only a second push to a reviewed pull request.
-    edits = any(fault.effect is effects.push_afterwards for fault in faults)
+    # An edit follows only a second push to a reviewed pull request, or a withdrawal.
+    edits = faults is FAULTS_OF_ANSWERS or any(
+        fault.effect is effects.push_afterwards for fault in faults
+    )
     planned = [
         Planned(
             # Its recovery is the longest, so it comes first.
