@@ -10,7 +10,7 @@ from django.db import transaction
 
 from agnus.diffs.text import storable
 from agnus.locks import lock
-from agnus.models import AuditEvent, AuditName, Organisation, Repository
+from agnus.models import AuditEvent, AuditName, Repository
 from agnus.redaction import hide_cards
 
 if TYPE_CHECKING:
@@ -81,12 +81,6 @@ def record_settings(
     if changes or created:
         kind = "repository_created" if created else "repository_changed"
         record_all(kind, [Entry(repository_id=row.pk, details=changes)], actor=actor)
-
-
-def record_organisation(row: Organisation, mode_before: str, *, actor: str) -> None:
-    if row.mode != mode_before:
-        mode = {"from": mode_before, "to": row.mode}
-        record("organisation_changed", actor=actor, subject=row.name, mode=mode)
 
 
 @transaction.atomic

@@ -60,6 +60,13 @@ def number(name: str, default: int) -> int:
     return int(value)
 
 
+def switch(name: str, *, default: bool) -> bool:
+    written = (setting(name) or str(default)).lower()
+    if written not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
+        raise BadInput(f"{name} must be on or off, not {written!r}.")
+    return written in ("on", "true", "yes", "1")
+
+
 def listed(name: str) -> list[str]:
     return [item.strip() for item in (setting(name) or "").split(",") if item.strip()]
 

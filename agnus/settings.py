@@ -57,6 +57,9 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "pgtrigger",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
     "agnus",
     "rules",
     "reviews",
@@ -68,6 +71,7 @@ MIDDLEWARE = [
     "reviews.monitoring.scrape.answer_scrapes",
     "agnus.web.proxies.assume_https",
     "django.middleware.security.SecurityMiddleware",
+    "agnus.web.content_policy.SendPolicy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "agnus.web.request_guard.refuse_unfit_requests",
@@ -76,12 +80,18 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "agnus.web.logins.LimitLogins",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "agnus.access.sessions.FollowProviders",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 
 ROOT_URLCONF = "agnus.urls"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+AUTHENTICATION_BACKENDS = ["agnus.access.permissions.Backend"]
+PASSWORD_LOGIN = environment.switch("AGNUS_PASSWORD_LOGIN", default=True)
+SOCIALACCOUNT_ADAPTER = "agnus.access.oauth.Adapter"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 15
 
 TEMPLATES = [
     {

@@ -6,7 +6,7 @@ class FeedbackConfig(AppConfig):
     name = "feedback"
 
     def ready(self) -> None:
-        from feedback.proposals.curators import ensure_curators
+        from agnus.access.permissions import ensure_curators
         from feedback.proposals.rule_changes import follow_rules
         from rules.editing import followers
 

@@ -5,12 +5,13 @@ from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html_join
 from unfold.decorators import display
 
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
-from agnus.models import Mode, Repository
+from agnus.models import Repository
 from reviews.models import Loop, Review, StoredFinding
 
 _COLOURS = {
@@ -49,7 +50,7 @@ class DurationFilter(admin.SimpleListFilter):
 
 @admin.register(Review)
 class ReviewAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "outcome", "short_summary", "took", "cost", "created_at"]
+    list_display = ["__str__", "outcome", "short_summary", "took", "spent", "created_at"]
     list_filter = ["status", "verdict", "dry_run", DurationFilter, "repository"]
     list_select_related = ["repository__organisation", "pull__repository"]
     search_fields = ["=repository__name", "^head_sha"]
@@ -59,7 +60,7 @@ class ReviewAdmin(ReadOnlyAdmin):
         return False  # later pushes build on it, even after a pull request is reopened
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
-        return Review.objects.defer(*Review.BULKY_FIELDS)
+        return super().get_queryset(request).defer(*Review.BULKY_FIELDS)
 
     def get_search_results(
         self, request: HttpRequest, reviews: QuerySet[Review], text: str
@@ -72,39 +73,23 @@ class ReviewAdmin(ReadOnlyAdmin):
 
     @display(label=_COLOURS)
     def outcome(self, review: Review) -> str:
-        if review.status != "done":
-            return review.status
-        enforced = not review.pull or review.repository.effective_mode is Mode.BLOCKING
-        return review.verdict if enforced or review.verdict != "fail" else "advisory"
+        return review.outcome
 
     @display(description="summary")
     def short_summary(self, review: Review) -> str:
-        return self._summary(review)[:100]
+        return review.shown_summary[:100]
 
-    def _summary(self, review: Review) -> str:
-        blocks = self.outcome(review) != "advisory"
-        return review.summary if blocks else review.summary.replace("blocking", "serious")
+    @display(description="cost", ordering="cost")
+    def spent(self, review: Review) -> str | None:
+        """Telling a free review from one of unknown cost would mean reading its whole result."""
+        return f"{review.cost:.4f}" if review.cost else None
 
     def took(self, review: Review) -> str | None:
         end = review.finished_at
         return f"{(end - review.created_at).total_seconds():.0f} s" if end else None
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
-        review = self.opened(request, object_id)
-        result = review.shown_result()
-        ids = [each.id for each in result.findings] if result else []
-        dismissed = StoredFinding.objects.filter(pk__in=ids).exclude(dismissed_by="")
-        who = dict(dismissed.values_list("pk", "dismissed_by"))
-        return self.page(
-            request,
-            review,
-            title=str(review),
-            outcome=self.outcome(review),
-            summary=self._summary(review),
-            result=result,
-            findings=[(each, who.get(each.id)) for each in result.findings] if result else [],
-            override=review.pull and review.pull.overrides.filter(head_sha=review.head_sha).first(),
-        )
+        return redirect("review", self.opened(request, object_id).pk)
 
 
 @admin.register(StoredFinding)
@@ -134,7 +119,7 @@ class LoopAdmin(ReadOnlyAdmin):
         return False  # the count of rounds would start again
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Loop]:
-        return Loop.objects.defer("stored_state", "stored_state_before")
+        return super().get_queryset(request).defer("stored_state", "stored_state_before")
 
     @display(description="status", label={"passed": "success", "escalated": "danger"})
     def standing(self, loop: Loop) -> str:
@@ -147,7 +132,7 @@ class LoopAdmin(ReadOnlyAdmin):
         summaries = {each.number: each.summary for each in loop.state.rounds}
         rows = (
             (
-                reverse("admin:reviews_review_change", args=[each.review_id]),
+                reverse("review", args=[each.review_id]),
                 each,
                 summaries.get(each.number, "no result"),
             )

@@ -14,6 +14,7 @@ from agnus.jobs import enqueue
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
 from agnus.redaction.secrets import mask_path, mask_secrets
+from agnus.repositories.settings import last_known
 from agnus.vocabulary import Severity
 from reviews.core.report import Status
 from reviews.models import PullRequest, Review, StoredFinding
@@ -60,6 +61,19 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
         base_ref=base_ref,
         pushed_by=pushed_by[:255],
     )
+
+
+def review_edit(repository: Repository, remote: RemotePull, editor: str) -> None:
+    """Its title or labels may now skip it, or no longer. The review's job finds out."""
+    pull = repository.pulls.filter(number=remote.number, open=True, paused_by="").first()
+    if not (pull and remote.open) or repository.effective_mode is Mode.OFF:
+        return
+    skip = (
+        pull.latest_review.review_settings if pull.latest_review else last_known(repository)
+    ).skip
+    place = {"head_sha": remote.head_sha, "base_ref": mask_path(remote.base_ref)}
+    if (skip.labels or skip.titles) and pull.live_reviews.filter(**place).exists():
+        _queue(repository, pull=pull, **place, pushed_by=editor[:255])
 
 
 @transaction.atomic

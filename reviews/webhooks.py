@@ -24,6 +24,7 @@ from agnus.forges.values import (
     MergeQueued,
     PullChanged,
     PullClosed,
+    PullEdited,
     RemoteRepository,
     by_age,
 )
@@ -31,8 +32,8 @@ from agnus.models import Connection, Repository
 from agnus.repositories.identity import by_id, register_remote
 from reviews.jobs.commands import is_of_use, queue_commands
 from reviews.jobs.merge_queue import queue_merge_group
-from reviews.models import Delivery
-from reviews.requests import note_closed, restate_for_run, review_head
+from reviews.models import Delivery, Review
+from reviews.requests import note_closed, restate_for_run, review_edit, review_head
 
 # Which connections signed a webhook. A few secrets are tried, however many are stored.
 # Several forges can each have a repository of one id, or an owner of one name.
@@ -104,10 +105,17 @@ def _accept(signers: Sequence[Connection], event: Event, delivery_id: str) -> Ht
         return _answer(202, "This delivery was received before.")
     for mended in (each for each in signers if each.webhook_fault):
         Connection.objects.filter(pk=mended.pk).update(webhook_fault="")
+    if review := _act_on(event, repository):
+        return JsonResponse({"id": review.pk, "status": review.status}, status=202)
+    return _answer(202, "Received.")
+
+
+def _act_on(event: Event, repository: Repository) -> Review | None:
     match event:
         case PullChanged(pull=remote, sender=sender):
-            if review := review_head(repository, remote, sender):
-                return JsonResponse({"id": review.pk, "status": review.status}, status=202)
+            return review_head(repository, remote, sender)
+        case PullEdited():
+            review_edit(repository, event.pull, event.sender)
         case PullClosed(pull=remote):
             note_closed(repository, remote)
         case Commented():
@@ -116,7 +124,7 @@ def _accept(signers: Sequence[Connection], event: Event, delivery_id: str) -> Ht
             restate_for_run(repository, event)
         case MergeQueued(sha=sha):
             queue_merge_group(repository, sha)
-    return _answer(202, "Received.")
+    return None
 
 
 def _repository(signers: Sequence[Connection], remote: RemoteRepository) -> Repository | None:

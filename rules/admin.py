@@ -8,10 +8,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html_join
 from django.views.decorators.http import require_POST
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
+from agnus.access.sight import sight_of
 from agnus.admin.read_only import OWNERS_UNLINKED
+from agnus.admin.sighted import SightedAdmin
 from agnus.errors import BadInput, Conflict
 from agnus.vocabulary import counted
 from rules.editing import change_rule, create_rule, restore_version, retire_rule
@@ -25,7 +26,7 @@ _CODE = ["bad_examples", "good_examples", "language", "pattern"]
 
 
 @admin.register(Rule)
-class RuleAdmin(ModelAdmin):
+class RuleAdmin(SightedAdmin):
     form = RuleForm
     list_display = ["short_statement", "shown_status", "category", "severity", "owner", "version"]
     list_filter = ["status", "category", "severity", "organisation", "repository"]
@@ -64,11 +65,23 @@ class RuleAdmin(ModelAdmin):
         hidden = "expected_version" if obj else "opened_at"
         return [*_WORDING, *fate, *_REACH, *_CODE, *_OWNER, "cause", hidden]
 
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        form.sight = sight_of(request.user)  # the class is made anew for each request
+        return form
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if rule := context["original"]:
+            context["overrides"] = sight_of(request.user).reads.narrow(rule.active_overrides)
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def get_readonly_fields(self, request: HttpRequest, obj: Rule | None = None) -> list[str]:
         return [*_OWNER, "code"] if obj else []
 
     def has_change_permission(self, request: HttpRequest, obj: Rule | None = None) -> bool:
-        return request.user.has_perm("rules.change_rule") and not (obj and obj.source_path)
+        return self.may_curate(request, obj) and not (obj and obj.source_path)
 
     def has_delete_permission(self, request: HttpRequest, obj: Rule | None = None) -> bool:
         # Deleting a repository asks this too, about the rules that go with it.
@@ -110,7 +123,7 @@ class RuleAdmin(ModelAdmin):
     def restore(self, request: HttpRequest, id: str, number: int) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
-        rule = get_object_or_404(Rule, pk=id)
+        rule = get_object_or_404(self.get_queryset(request), pk=id)
         seen = request.POST.get("expected_version", "")[:9]
         try:
             rule = restore_version(

@@ -6,7 +6,7 @@ from typing import Any
 
 import django_filters
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
@@ -53,12 +53,8 @@ class Rules(viewsets.GenericViewSet[Any]):
     lookup_field = "id"
 
     def get_queryset(self) -> QuerySet[Rule]:
-        rules, key = Rule.objects.select_related("organisation", "repository"), key_of(self.request)
-        if not key.limited:
-            return rules
-        own = key.visible_repositories()
-        shared = Q(repository=None, organisation__in=own.values("organisation"))
-        return rules.filter(Q(repository__in=own) | shared)
+        rules = Rule.objects.select_related("organisation", "repository")
+        return key_of(self.request).reach.narrow(rules)
 
     def filter_queryset(self, rules: QuerySet[Rule, Any]) -> QuerySet[Rule, Any]:
         return rules if self.detail else super().filter_queryset(rules)

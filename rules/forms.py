@@ -9,6 +9,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 from unfold import widgets
 
+from agnus.access.sight import Sight
 from agnus.config.yaml import explain
 from agnus.errors import BadInput
 from rules.editing import change_rule, check_owner, check_pattern, locked, organisation_named
@@ -117,6 +118,8 @@ class ContentForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class RuleForm(ContentForm):
+    sight: Sight
+
     fate_of_overrides = forms.ChoiceField(
         label="Its overrides",
         required=False,
@@ -144,6 +147,14 @@ class RuleForm(ContentForm):
         self.overrides_to_retire: list[Rule] = []
         if "organisation" in self.fields:
             self.fields["organisation"].required = False
+            reads, curates = self.sight.reads, self.sight.curates
+            for name, reach in {
+                "organisation": reads,
+                "repository": curates,
+                "overrides": reads,
+            }.items():
+                field: Any = self.fields[name]
+                field.queryset = reach.narrow(field.queryset)
 
     def clean(self) -> None:
         current = locked(self.instance) if self.instance.pk else None
@@ -182,7 +193,10 @@ class RuleForm(ContentForm):
 
     def _settle_owner(self, typed: dict[str, Any]) -> None:
         repository = typed["repository"]
-        if not typed["organisation"]:
+        reach, organisation = self.sight.curates, typed["organisation"]
+        if not (repository or reach.is_everything or (organisation and reach.holds(organisation))):
+            raise BadInput("Choose a repository, or an organisation that you curate as a whole.")
+        if not organisation:
             typed["organisation"] = (
                 repository.organisation if repository else organisation_named("")
             )

@@ -16,6 +16,8 @@ class Rule(models.Model):
     Change one through `rules.editing`, which keeps its versions.
     """
 
+    IS_SHARED = True  # an organisation's can be read from each of its repositories
+
     id = models.CharField(primary_key=True, max_length=120, help_text="What findings cite.")
     key = models.CharField(max_length=120, help_text="Its id in a vault.")
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="rules")

@@ -8,7 +8,7 @@ import pytest
 from agnus.models import ApiKey
 from feedback.signals.links import link_for
 from tests.support.accounts import JsonClient
-from tests.support.routes import METHODS, ask, populated, routes
+from tests.support.routes import METHODS, PAGES, ask, populated, routes
 from tests.support.submissions import BUGGY_DIFF
 
 # The addresses name objects of team/secret. `own` is an admin key limited to that repository,
@@ -19,10 +19,14 @@ GET    api/schema                                           200  200  200     20
 GET    api/docs                                             200  200  200     200   200 200
 POST   api/webhooks/github                                  401  401  401     401   401 401
 POST   api/webhooks/gitea                                   401  401  401     401   401 401
-POST   api/webhooks/gitlab                                  200  200  200     200   200 200
+POST   api/webhooks/gitlab                                  401  401  401     401   401 401
 GET    api/feedback                                         400  400  400     400   400 400
 POST   api/feedback                                         400  400  400     400   400 400
 GET    metrics                                              401  200  200     200   403 403
+GET    api/v1/organisations                                 401  200  200     200   200 200
+GET    api/v1/organisations/{name}                          401  200  200     200   200 200
+PATCH  api/v1/organisations/{name}                          401  403  403     200   403 403
+GET    api/v1/settings                                      401  200  200     200   200 404
 GET    api/v1/repositories                                  401  200  200     200   200 200
 POST   api/v1/repositories                                  401  403  403     201   403 403
 GET    api/v1/repositories/{owner}/{name}                   401  200  200     200   200 404
@@ -106,15 +110,17 @@ def call(secret, monkeypatch):
 
     def send(client, method, route, query="", body=None):
         kind = route.partition("/{id}")[0].rpartition("/")[2]
-        path = route.format(id=ids.get(kind), owner="team", name="secret", number=1)
+        name = "team" if "organisations" in route else "secret"
+        path = route.format(id=ids.get(kind), owner="team", name=name, number=1)
+        query = query or ("repository=team/secret" if route == "api/v1/settings" else "")
         return ask(client, method, f"/{path}?{query}", json.dumps(body or BODIES.get(route, {})))
 
     return send
 
 
 def test_every_route_is_in_the_table_or_is_a_page():
-    pages = ("admin/", "dashboard/")  # see test_access_to_pages.py
-    assert sorted(each for each in routes() if each and not each.startswith(pages)) == ROUTES
+    # The pages' are in test_access_to_pages.py.
+    assert sorted(each for each in routes() if each and not each.startswith(PAGES)) == ROUTES
 
 
 def test_each_caller_gets_what_the_table_says(call, callers):

@@ -17,7 +17,7 @@ from django.db.models.functions import Now
 from agnus import audit
 from agnus.encryption import EncryptedTextField
 from agnus.errors import BadInput
-from agnus.models import ApiKey, AuditEvent, AuditName, Job, KeptReply, ModelCall
+from agnus.models import ApiKey, AuditEvent, AuditName, Identity, Job, KeptReply, ModelCall
 from agnus.repositories.erase import ERASED, as_word, dropping_admin_history
 from feedback.models import Calibration, Correction, Judgement, Proposal, Signal, Suppression
 from feedback.proposals.states import settle_corrections
@@ -75,8 +75,9 @@ class Person:
         return as_word(self.login)
 
     def signature(self, prefix: str = "") -> str:
-        """A pattern for a field that names them. A personal API key often bears their name."""
-        return rf"^{prefix}(API key )?{re.escape(self.login)}$"
+        """A pattern for a field that names them. A personal API key often bears their name, and an
+        account that was made by signing in adds its provider."""
+        return rf"^{prefix}(API key )?{re.escape(self.login)}(@[\w-]+)?$"
 
     def is_named_by(self, name: str) -> bool:
         return bool(re.match(self.signature(), name, re.IGNORECASE))
@@ -244,8 +245,9 @@ def _holding(person: Person, model: type[Model], field: str) -> Iterator[Any]:
 
 def _erase_accounts(person: Person, tally: Tally) -> None:
     tally.update(ApiKey.objects.filter(name__iexact=person.login), name=ERASED, revoked=True)
+    theirs = Identity.objects.filter(login__iexact=person.login).values("user")
     with dropping_admin_history():
-        tally.delete(User.objects.filter(username__iexact=person.login))
+        tally.delete(User.objects.filter(Q(username__iexact=person.login) | Q(pk__in=theirs)))
     tally.delete(LogEntry.objects.filter(object_repr__iexact=person.login))
     actors = person.rows(AuditName, "text").filter(is_actor=True)
     # The subject of such an event quotes the cause that they gave.

@@ -1,3 +1,23 @@
-from agnus.admin import audit, connections, jobs, keys, repositories, site, users
+from agnus.admin import (
+    access,
+    audit,
+    connections,
+    jobs,
+    keys,
+    organisations,
+    repositories,
+    site,
+    users,
+)
 
-__all__ = ["audit", "connections", "jobs", "keys", "repositories", "site", "users"]
+__all__ = [
+    "access",
+    "audit",
+    "connections",
+    "jobs",
+    "keys",
+    "organisations",
+    "repositories",
+    "site",
+    "users",
+]

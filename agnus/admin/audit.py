@@ -9,6 +9,7 @@ from django.contrib.postgres.search import SearchQuery
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 
+from agnus.access.sight import sight_of
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
 from agnus.admin.spreadsheets import Row, csv_download
 from agnus.models import AuditEvent, AuditName, Repository
@@ -67,7 +68,7 @@ class AuditEventAdmin(ReadOnlyAdmin):
     actions = ["export"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEvent]:
-        return AuditEvent.with_names()
+        return sight_of(request.user).reads.narrow(AuditEvent.with_names())
 
     def get_search_results(
         self, request: HttpRequest, events: QuerySet[AuditEvent], text: str

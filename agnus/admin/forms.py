@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
-from unfold.admin import ModelAdmin
+
+from agnus.admin.sighted import SightedAdmin
 
 
-class EditingAdmin(ModelAdmin):
+class EditingAdmin(SightedAdmin):
     """Each form carries `seen`: a digest of the row that it showed. For a new row it is random."""
 
     change_form_before_template = "agnus/seen.html"
@@ -61,7 +62,9 @@ class EditingAdmin(ModelAdmin):
     def _digest(self, request: HttpRequest, row: Any) -> str:
         values = model_to_dict(row, list(self.get_form(request, row, change=True).base_fields))
         state = {
-            name: sorted(each.pk for each in value) if isinstance(value, list) else value
+            name: sorted(str(getattr(each, "pk", each)) for each in value)
+            if isinstance(value, list)
+            else value
             for name, value in values.items()
         }
         return salted_hmac("agnus.admin.seen", repr(state), algorithm="sha256").hexdigest()

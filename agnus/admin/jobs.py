@@ -49,7 +49,7 @@ class JobAdmin(ReadOnlyAdmin):
         review = job.repository and job.repository.reviews.filter(pk=pk).first()
         if review and request.user.has_perm("reviews.view_review"):
             context["review"] = review
-            context["review_url"] = reverse("admin:reviews_review_change", args=[review.pk])
+            context["review_url"] = reverse("review", args=[review.pk])
         return super().render_change_form(request, context, *args, **kwargs)
 
     @display(description="state", label={"failed": "danger", "done": "success", "running": "info"})

@@ -41,7 +41,7 @@ class ApiKeyAdmin(EditingAdmin):
     autocomplete_fields = ["repositories"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ApiKey]:
-        return ApiKey.objects.prefetch_related("repositories").order_by("-pk")
+        return super().get_queryset(request).prefetch_related("repositories").order_by("-pk")
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         if not obj:
@@ -55,11 +55,6 @@ class ApiKeyAdmin(EditingAdmin):
     @display(label={"live": "success", "revoked": "danger"}, ordering="revoked")
     def state(self, key: ApiKey) -> str:
         return "revoked" if key.revoked else "live"
-
-    def scope(self, key: ApiKey) -> str:
-        if not key.limited:
-            return "every repository"
-        return ", ".join(map(str, key.repositories.all())) or "no repository"
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.method != "POST" or not self.has_add_permission(request):

@@ -6,9 +6,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
-from unfold.admin import ModelAdmin
 
 from agnus.admin.paginator import LongList
+from agnus.admin.sighted import SightedAdmin
 
 MAX_SEARCH_WORDS = 10
 # Django would link these whoever is looking, and a curator may not open their pages.
@@ -17,7 +17,7 @@ OWNERS_UNLINKED = dict.fromkeys(
 )
 
 
-class ReadOnlyAdmin(ModelAdmin):
+class ReadOnlyAdmin(SightedAdmin):
     """For records that Agnus writes and people only read."""
 
     list_per_page = 50
@@ -55,6 +55,7 @@ class ReadOnlyAdmin(ModelAdmin):
             "original": row,
             "title": name.capitalize(),
             name: row,
+            "may_curate": self.may_curate(request, row),
             **more,
         }
         return TemplateResponse(request, f"{self.opts.app_label}/{name}.html", context)

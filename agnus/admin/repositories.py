@@ -12,20 +12,6 @@ from agnus.models import Mode, Organisation, Repository
 from agnus.repositories.erase import erase_repository
 
 
-@admin.register(Organisation)
-class OrganisationAdmin(EditingAdmin):
-    list_display = ["name", "mode"]
-    search_fields = ["name"]
-    readonly_fields = ["name"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def save_model(self, request: HttpRequest, obj: Organisation, form: Any, change: bool) -> None:
-        obj.save()
-        audit.record_organisation(obj, form.initial["mode"], actor=request.user.get_username())
-
-
 class ModeFilter(admin.SimpleListFilter):
     """By the mode in force, which may be the organisation's."""
 
@@ -43,7 +29,7 @@ class ModeFilter(admin.SimpleListFilter):
 class RepositoryAdmin(EditingAdmin):
     change_form_outer_before_template = "agnus/repository_notice.html"
     list_before_template = "agnus/repositories_notice.html"
-    list_display = ["name", "mode_in_force", "private", "connection", "reviews"]
+    list_display = ["name", "mode_in_force", "private", "connection", "reviews", "settings"]
     list_filter = [ModeFilter, "organisation"]
     list_select_related = ["organisation", "connection"]
     search_fields = ["name"]
@@ -78,6 +64,9 @@ class RepositoryAdmin(EditingAdmin):
     @admin.display(description="mode")
     def mode_in_force(self, repository: Repository) -> str:
         return repository.effective_mode.value
+
+    def settings(self, repository: Repository) -> str:
+        return format_html('<a href="{}">Settings</a>', reverse("settings", args=[repository.pk]))
 
     def reviews(self, repository: Repository) -> str:
         page = reverse("admin:reviews_review_changelist")

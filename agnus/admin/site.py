@@ -1,5 +1,6 @@
 """The admin's front page, its refusal, and its sidebar."""
 
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -7,15 +8,30 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse_lazy
+from unfold.forms import AuthenticationForm
 
-from agnus.models import Job, Repository
+from agnus.access.sight import sight_of
+from agnus.models import Job, Provider, Repository
 
+
+class LoginForm(AuthenticationForm):
+    @property
+    def takes_passwords(self) -> bool:
+        return bool(settings.PASSWORD_LOGIN)
+
+    @cached_property
+    def providers(self) -> list[Provider]:
+        return list(Provider.objects.filter(enabled=True))
+
+
+admin.site.login_form = LoginForm
 admin.site.index_template = "agnus/index.html"
 admin.site.index_title = "Overview"
 
 
 def overview(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     return context | {
+        "sight": sight_of(request.user),
         "has_repositories": Repository.objects.exists(),
         "failed_jobs": Job.objects.filter(state=Job.State.FAILED).count(),
         "base_url": settings.AGNUS_BASE_URL,
@@ -54,6 +70,11 @@ def navigation(request: HttpRequest) -> list[dict[str, object]]:
                 _page("Reviews", "rate_review", "reviews.review"),
                 _page("Findings", "flag", "reviews.storedfinding"),
                 _page("Fix loops", "cycle", "reviews.loop"),
+                {
+                    "title": "Your account",
+                    "icon": "account_circle",
+                    "link": reverse_lazy("account"),
+                },
             ],
         },
         {
@@ -71,10 +92,18 @@ def navigation(request: HttpRequest) -> list[dict[str, object]]:
         {
             "title": "Set-up",
             "items": [
+                {
+                    "title": "First steps",
+                    "icon": "checklist",
+                    "link": reverse_lazy("setup"),
+                    "permission": lambda request: sight_of(request.user).is_admin,
+                },
                 _page("Connections", "cable", "agnus.connection"),
                 _page("Organisations", "domain", "agnus.organisation"),
                 _page("Repositories", "folder", "agnus.repository"),
                 _page("API keys", "key", "agnus.apikey"),
+                _page("Sign-in providers", "login", "agnus.provider"),
+                _page("Grants", "verified_user", "agnus.grant"),
                 _page("Users", "person", "auth.user"),
                 _page("Groups", "group", "auth.group"),
                 _page("Jobs", "work_history", "agnus.job"),

@@ -7,10 +7,12 @@ from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
+from django.utils.html import format_html_join
 from unfold import forms
 
 from agnus import audit
 from agnus.admin.forms import EditingAdmin
+from agnus.models import Member
 
 admin.site.unregister([User, Group])
 
@@ -50,8 +52,27 @@ class ThemedUserAdmin(UserAdmin, AccessAdmin):  # type: ignore[type-arg]
     form = forms.UserChangeForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm
-    readonly_fields = ["last_login", "date_joined"]
+    readonly_fields = ["last_login", "date_joined", "access"]
     audited = ("is_active", "is_staff", "is_superuser", "groups", "user_permissions")
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        """A member's groups and permissions would have no effect."""
+        if not (obj and Member.objects.filter(user=obj).exists()):
+            return super().get_fieldsets(request, obj)
+        names = [
+            "username",
+            "password",
+            "email",
+            "is_active",
+            "is_superuser",
+            "access",
+            "last_login",
+        ]
+        return [(None, {"fields": names})]
+
+    def access(self, user: User) -> str:
+        rows: list[object] = [*user.identities.all(), *user.grants.all()]
+        return format_html_join("", "<p>{}</p>", zip(rows)) or "No identity and no grant."
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
         before = self.get_object(request, id)

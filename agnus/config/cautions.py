@@ -85,12 +85,6 @@ def _closed_routes(config: "OperatorConfig") -> Iterator[str]:
 
 def _idle_endpoints(config: "OperatorConfig") -> Iterator[str]:
     listed = config.tiers.names
-    cost_is_limited = any(budget.cost is not None for _, budget in config.budgets)
     for each in config.endpoints:
         if listed and each.name not in (*listed, config.analysis):
             yield f"The endpoint {each.name!r} is in no tier, so it is not used. Add it to `tiers`."
-        elif cost_is_limited and not (each.input_price or each.output_price or each.local):
-            yield (
-                f"The endpoint {each.name!r} has no prices, so cost budgets do not limit it. Set "
-                "its `input_price` and `output_price`."
-            )

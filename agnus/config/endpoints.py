@@ -9,6 +9,7 @@ from pydantic import (
     Field,
     HttpUrl,
     JsonValue,
+    PrivateAttr,
     StringConstraints,
     ValidationError,
     field_validator,
@@ -69,8 +70,9 @@ class Endpoint(Destination):
     context_window: int = Field(default=128_000, ge=2048)  # tokens
     max_output_tokens: int | None = Field(default=None, ge=1)
     timeout: float = Field(default=180, gt=0, le=3600)  # seconds, for a whole call
-    input_price: float = Field(default=0, ge=0)  # per million tokens
-    output_price: float = Field(default=0, ge=0)
+    # Per million tokens. With neither, they come from a list of the providers' prices.
+    input_price: float | None = Field(default=None, ge=0)
+    output_price: float | None = Field(default=None, ge=0)
     cached_input_price: float | None = Field(default=None, ge=0)  # None: as `input_price`
     cache_write_price: float | None = Field(default=None, ge=0)
     api: Api | None = None  # None: Responses on OpenAI and Azure, else Chat Completions
@@ -78,6 +80,17 @@ class Endpoint(Destination):
     reasoning_effort: Effort | None = "medium"  # None: not sent
     temperature: float | None = Field(default=None, ge=0, le=2)  # None: 0, unless it reasons
     extra_parameters: dict[str, JsonValue] = {}  # laid over each request's body
+
+    _stored_key: str = PrivateAttr(default="")  # from the set-up page
+
+    def with_key(self, key: str) -> Self:
+        keyed = self.model_copy()
+        keyed._stored_key = key
+        return keyed
+
+    @property
+    def stored_key(self) -> str:
+        return self._stored_key
 
     @property
     def answer_tokens(self) -> int:

@@ -33,13 +33,15 @@ def load_operator_config(path: str | None = None) -> OperatorConfig:
         config = _from_file(path, called=f"{path}, named by AGNUS_CONFIG")
     else:
         config = OperatorConfig()
-    return config.model_copy(
+    config = config.model_copy(
         update={
             "endpoints": config.endpoints or _endpoints_from_environment(),
             "embeddings": _with_embedding_model(config.embeddings),
             "defaults": _with_threshold(config.defaults),
         }
     )
+    config.require_prices()
+    return config
 
 
 def _from_file(path: str, *, called: str) -> OperatorConfig:

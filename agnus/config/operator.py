@@ -12,10 +12,12 @@ from agnus.config.compliance import Compliance
 from agnus.config.endpoints import EmbeddingSettings, Endpoint
 from agnus.config.forge_limits import ForgeLimits
 from agnus.config.orchestrator import Orchestrator
+from agnus.config.prices import is_priced
 from agnus.config.review import ReviewSettings
 from agnus.config.routing import Routing, Tiers
 from agnus.config.sections import Budgets, CalibrationSettings, Section
 from agnus.environment import setting
+from agnus.errors import BadInput
 from agnus.vocabulary import DataTag
 
 Preset = Literal["open-source", "regulated", "legacy", "prototype"]
@@ -77,13 +79,25 @@ class OperatorConfig(Section):
     def warnings(self) -> tuple[str, ...]:
         return tuple(cautions(self))
 
+    def require_prices(self) -> None:
+        """A budget in money would not limit a model whose price is unknown."""
+        if all(budget.cost is None for _, budget in self.budgets):
+            return
+        for each in (*self.endpoints, *self.for_analysis().endpoints):
+            if not is_priced(each):
+                raise BadInput(
+                    f"A budget in money cannot hold, as the price of {each.model} at the endpoint "
+                    f"{each.name!r} is not known. Set its `input_price` and `output_price`, or "
+                    "give the budget in tokens."
+                )
+
     def tags_for(
         self, repository_name: str | None, paths: Iterable[str], settings: ReviewSettings
     ) -> frozenset[DataTag]:
         """The tags that policy gives, whatever the content."""
         listed = list(paths)
         # Each is matched on its own, so that a repository's `!pattern` undoes only its own.
-        sources = (self.compliance.paths, self.defaults.data_tags, settings.data_tags)
+        sources = (self.compliance.paths, self.defaults, settings)
         by_name = self.compliance.repositories.tags(repository_name)
         return by_name.union(*(source.tags(listed) for source in sources))
 

@@ -1,8 +1,8 @@
 """How a repository's reviews are tuned. Nothing here can name an endpoint or a command."""
 
 import re
-from collections.abc import Callable, Collection
-from typing import Annotated, Literal
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
@@ -14,9 +14,11 @@ from agnus.config.sections import (
     PathInstructions,
     RuleSettings,
     Section,
+    SkipSettings,
 )
 from agnus.config.tags import TaggedPaths
 from agnus.config.yaml import read_yaml
+from agnus.vocabulary import DataTag
 
 FILE_NAMES = (".agnus.yml", ".agnus.yaml")
 
@@ -65,6 +67,7 @@ class ReviewSettings(Section):
     feedback: FeedbackSettings = FeedbackSettings()
     agent_accounts: tuple[str, ...] = Field(default=(), max_length=100)
     override_by: tuple[str, ...] = Field(default=(), max_length=1000)  # empty: all who may write
+    skip: SkipSettings = SkipSettings()
     loop: LoopSettings = LoopSettings()
     second_look: SecondLook = "blocking"
     depth: int | None = Field(default=None, ge=0, le=20)  # turns with tools; None: by the tier
@@ -72,8 +75,32 @@ class ReviewSettings(Section):
     context: ContextSettings = ContextSettings()
     data_tags: TaggedPaths = TaggedPaths()  # beside the operator's: see `OperatorConfig.tags_for`
 
-    # Matched on their own as well, so that a repository's `!pattern` cannot undo them.
-    _operator_ignore: tuple[str, ...] = PrivateAttr(default=())
+    # The settings above, whose patterns are matched on their own, so that no `!` can undo them.
+    _kept: tuple["ReviewSettings", ...] = PrivateAttr(default=())
+    _locked: tuple[str, ...] = PrivateAttr(default=())  # dotted keys
+
+    def beneath(self, own: "ReviewSettings", locking: Iterable[str] = ()) -> Self:
+        """With a lower level's keys in place of these, but for those that are locked."""
+        if self._locked:
+            own = ReviewSettings.model_validate(_without(own.given(), self._locked))
+        merged = self.under(cast(Self, own)).model_copy(update={"ignore": self.ignore + own.ignore})
+        merged._locked = (*self._locked, *locking)
+        return merged.keeping(self) if own.ignore or "data_tags" in own.model_fields_set else merged
+
+    def keeping(self, other: "ReviewSettings") -> Self:
+        """It ignores and tags what the other does, too."""
+        both = self.model_copy()
+        both._kept = (*self._kept, other)
+        return both
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def is_locked(self, key: str) -> bool:
+        return _is_among(key, self._locked)
+
+    def tags(self, paths: Sequence[str]) -> frozenset[DataTag]:
+        return self.data_tags.tags(paths).union(*(each.tags(paths) for each in self._kept))
 
     def is_agent(self, login: str) -> bool:
         return login.endswith("[bot]") or self.loops_with(login)
@@ -92,19 +119,38 @@ class ReviewSettings(Section):
         ]
 
     def ignores(self, path: str) -> bool:
-        return matches(self._operator_ignore, path) or matches(self.ignore, path)
+        return matches(self.ignore, path) or any(each.ignores(path) for each in self._kept)
+
+
+def _is_among(key: str, sections: Iterable[str]) -> bool:
+    return any(f"{key}.".startswith(f"{each}.") for each in sections)
+
+
+def _without(given: dict[str, Any], locked: Sequence[str], above: str = "") -> dict[str, Any]:
+    return {
+        key: _without(value, locked, f"{above}{key}.") if isinstance(value, dict) else value
+        for key, value in given.items()
+        if not _is_among(above + key, locked)
+    }
+
+
+def dotted(values: dict[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from dotted(value, f"{above}{key}.")
+        else:
+            yield above + key, value
+
+
+def file_settings(read: Callable[[str], str | None]) -> ReviewSettings:
+    """`read` gives a file of the base branch, or None where there is none."""
+    for name in FILE_NAMES:
+        if (text := read(name)) is not None:
+            return read_yaml(text, ReviewSettings, name=name)
+    return ReviewSettings()
 
 
 def repository_settings(
     defaults: ReviewSettings, read: Callable[[str], str | None]
 ) -> ReviewSettings:
-    """`read` gives a file of the base branch, or None where there is none."""
-    for name in FILE_NAMES:
-        if (text := read(name)) is not None:
-            own = read_yaml(text, ReviewSettings, name=name)
-            settings = defaults.under(own)
-            settings = settings.model_copy(update={"ignore": defaults.ignore + own.ignore})
-            if own.ignore:
-                settings._operator_ignore = defaults.ignore
-            return settings
-    return defaults
+    return defaults.beneath(file_settings(read))

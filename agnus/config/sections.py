@@ -37,7 +37,7 @@ class Section(BaseModel):
 
 class Budget(Section):
     tokens: int | None = Field(default=None, ge=0)  # read and written together
-    cost: float | None = Field(default=None, ge=0)  # in the currency of the endpoints' prices
+    cost: float | None = Field(default=None, ge=0)  # in US dollars, or the currency of your prices
 
     @property
     def limited(self) -> bool:
@@ -47,6 +47,8 @@ class Budget(Section):
 class Budgets(Section):
     per_review: Budget = Budget()
     per_repository_month: Budget = Budget()  # a calendar month in UTC
+    per_organisation_month: Budget = Budget()  # unless it has its own
+    per_installation_month: Budget = Budget()
 
 
 class CalibrationSettings(Section):
@@ -95,6 +97,21 @@ class LoopSettings(Section):
     # GitHub takes at most 50 characters, and 15 reviewers.
     label: str = Field(default="needs-human", pattern=r"^[^\x00-\x1f\x7f]+$", max_length=50)
     reviewers: tuple[Login, ...] = Field(default=(), max_length=15)
+
+
+Wildcards = Annotated[
+    tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], Field(max_length=100)
+]
+
+
+class SkipSettings(Section):
+    """Pull requests that get only the secret scan. `*` stands for any text, and case is ignored."""
+
+    authors: Wildcards = ()
+    base_branches: Wildcards = ()
+    labels: Wildcards = ()
+    titles: Wildcards = ()
+    branches: Wildcards = ()
 
 
 class RuleSettings(Section):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from agnus.errors import BadInput
 from agnus.forges import shapes
-from agnus.forges.values import Commented, PullChanged, PullClosed
+from agnus.forges.values import Commented, PullChanged, PullClosed, PullEdited
 
 S = TypeVar("S", bound=shapes.Shape)
 _MAX_FORM_FIELDS = 10
@@ -69,6 +69,9 @@ class PullEvent(shapes.Shape):
         return PullChanged(
             repository=self.repository.value(), pull=self.pull_request.value(), sender=sender
         )
+
+    def edited(self) -> PullEdited:
+        return PullEdited(**vars(self.changed()))
 
     def closed(self) -> PullClosed:
         return PullClosed(repository=self.repository.value(), pull=self.pull_request.value())

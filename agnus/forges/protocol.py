@@ -12,6 +12,7 @@ from agnus.forges.values import (
     Event,
     InlineComment,
     ListedPull,
+    Membership,
     MergeGroup,
     NewPull,
     Reaction,
@@ -37,9 +38,19 @@ class NotOnForge(ForgeRefused):
 
 
 @dataclass(frozen=True, kw_only=True)
+class OAuth:
+    """How people sign in. The paths are below the forge's address."""
+
+    authorize_path: str
+    token_path: str
+    scopes: tuple[str, ...]  # the least that `membership` needs
+
+
+@dataclass(frozen=True, kw_only=True)
 class Traits:
     """What is known of a kind of forge without calling it. Its package has them as `TRAITS`."""
 
+    oauth: OAuth
     hosts: tuple[str, ...] = ()  # patterns for its maker's own service
     hosted_rates: "Rates | None" = None
     has_apps: bool = False
@@ -66,6 +77,8 @@ class Forge(Protocol):
 
     def account(self) -> str:
         """The login that our comments appear under."""
+
+    def membership(self) -> Membership: ...
 
     def repository(self, name: str) -> RemoteRepository: ...
 

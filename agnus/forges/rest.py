@@ -16,6 +16,7 @@ from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rights import Right
 from agnus.forges.values import (
     ListedPull,
+    Membership,
     MergeGroup,
     NewPull,
     RemoteComment,
@@ -59,6 +60,17 @@ class RestForge(ABC):
     def account(self) -> str:
         self._login = self._login or self._api.call("GET", "/user").read(shapes.User).login
         return self._login
+
+    def membership(self) -> Membership:
+        user = self._api.call("GET", "/user").read(shapes.Profile)
+        listed = self._api.every(shapes.OwnRepository, "/user/repos")
+        return Membership(
+            user_id=str(user.id),
+            login=user.login,
+            email=user.email or "",
+            groups=tuple(self._own_groups()),
+            repositories=tuple(str(each.id) for each in listed if each.permissions.pull),
+        )
 
     def repository(self, name: str) -> RemoteRepository:
         return self._api.call("GET", repository_path(name)).read(shapes.Repository).value()
@@ -213,6 +225,9 @@ class RestForge(ABC):
     @abstractmethod
     def _open_between(self, repository: str, head: str, base: str) -> int | None:
         """The number of the open pull request between two of the repository's own branches."""
+
+    @abstractmethod
+    def _own_groups(self) -> list[str]: ...
 
     @abstractmethod
     def _hooks_path(self, target: str) -> str: ...

@@ -106,8 +106,30 @@ class Repository(Shape):
         )
 
 
+class _Rights(Shape):
+    pull: bool
+
+
+class OwnRepository(Shape):
+    id: Id
+    permissions: _Rights
+
+
+class Profile(User):
+    id: Id
+    email: Text | None = None
+
+
+class Named(Shape):
+    name: Text
+
+
 class Head(Shape):
     sha: Sha
+
+
+class _Branch(Head):
+    ref: Text = ""
 
 
 class Base(Shape):
@@ -121,8 +143,9 @@ class Pull(Authored):
     title: Text
     body: Text | None = None
     state: Annotated[str, Field(pattern="^(?:open|closed)$")]
-    head: Head
+    head: _Branch
     base: Base
+    labels: list[Named] | None = None
     draft: bool = False
     merged: bool = False
     # Gitea leaves `base.sha` empty once the base branch is deleted.
@@ -142,6 +165,8 @@ class Pull(Authored):
             description=self.body or "",
             author=self.author,
             head_sha=self.head.sha,
+            head_ref=self.head.ref,
+            labels=tuple(each.name for each in self.labels or ()),
             base_ref=self.base.ref,
             base_sha=self.base.sha or self.merge_base,
             draft=self.draft,

@@ -46,6 +46,8 @@ class RemotePull:
     draft: bool
     open: bool
     merged: bool
+    head_ref: str = field(default="", compare=False)  # the name of its branch
+    labels: tuple[str, ...] = field(default=(), compare=False)
     # The merge, the squash, or the last commit of a rebase. Empty until it is merged.
     merge_commit: str = field(default="", compare=False)
     repository_id: str | None = field(default=None, compare=False)  # the forge's, of its base
@@ -120,6 +122,17 @@ class InlineComment:
     body: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Membership:
+    """Of the person whose token the client has."""
+
+    user_id: str
+    login: str
+    email: str = ""
+    groups: tuple[str, ...]  # the paths of their organisations, groups and teams
+    repositories: tuple[str, ...]  # the ids of those whose code they were given access to
+
+
 class StatusState(StrEnum):
     PENDING = "pending"
     SUCCESS = "success"
@@ -134,6 +147,15 @@ class PullChanged:
     repository: RemoteRepository
     pull: RemotePull
     sender: str = field(default="", compare=False)  # who did it
+
+
+@dataclass(frozen=True, kw_only=True)
+class PullEdited:
+    """Its title or its labels."""
+
+    repository: RemoteRepository
+    pull: RemotePull
+    sender: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,7 +204,15 @@ class MergeQueued:
     sha: str  # of the group
 
 
-Event = PullChanged | PullClosed | Commented | RepositoryChanged | ChecksRestarted | MergeQueued
+Event = (
+    PullChanged
+    | PullEdited
+    | PullClosed
+    | Commented
+    | RepositoryChanged
+    | ChecksRestarted
+    | MergeQueued
+)
 
 
 @dataclass(frozen=True, kw_only=True)

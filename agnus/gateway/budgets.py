@@ -1,12 +1,20 @@
 """What a request costs, and whether it fits the budgets and the limit of calls."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from agnus.config import Budget, Budgets, Endpoint
+from agnus.config.prices import cost_of
 from agnus.gateway.values import BudgetSpent, Usage
 from agnus.vocabulary import counted
 
 BYTES_PER_TOKEN = 3  # on the safe side for code
+ACCOUNTS = {
+    "per_review": "this review",
+    "per_repository_month": "this repository's month",
+    "per_organisation_month": "this organisation's month",
+    "per_installation_month": "this installation's month",
+}
 
 
 class BudgetHeld(BudgetSpent):
@@ -35,47 +43,46 @@ def priced(
     """Of those that were `read`, some came from the provider's cache and some `writes` went in."""
     cached = min(cached, read)
     writes = min(writes, read - cached)
-    cost = (read - cached - writes) * endpoint.input_price + written * endpoint.output_price
-    for tokens, price in (
-        (cached, endpoint.cached_input_price),
-        (writes, endpoint.cache_write_price),
-    ):
-        cost += tokens * (endpoint.input_price if price is None else price)
-    return Usage(input_tokens=read, cached_tokens=cached, output_tokens=written, cost=cost / 10**6)
+    cost = cost_of(endpoint, read=read, written=written, cached=cached, writes=writes)
+    return Usage(
+        input_tokens=read,
+        cached_tokens=cached,
+        output_tokens=written,
+        cost=cost or 0.0,
+        is_priced=cost is not None,
+    )
 
 
 def at_most(endpoint: Endpoint, *, calls: int, read: int, replies: int) -> Usage:
-    writes = read if (endpoint.cache_write_price or 0) > endpoint.input_price else 0
-    most = priced(endpoint, read=read, written=replies * endpoint.answer_tokens, writes=writes)
-    return replace(most, calls=calls)
+    written = replies * endpoint.answer_tokens
+    ways = (priced(endpoint, read=read, written=written, writes=each) for each in (0, read))
+    return replace(max(ways, key=lambda each: each.cost), calls=calls)
 
 
 def out_of_calls(limit: int) -> str:
     return f"The review reached its limit of {counted(limit, 'model call')}."
 
 
-def has_room(estimate: Usage, limits: Limits, *, review: Balance, month: Balance) -> bool:
+def has_room(estimate: Usage, limits: Limits, balances: Mapping[str, Balance]) -> bool:
     try:
-        require_room(estimate, limits, review=review, month=month)
+        require_room(estimate, limits, balances)
     except BudgetSpent as refusal:
         return isinstance(refusal, BudgetHeld)
     return True
 
 
-def require_room(estimate: Usage, limits: Limits, *, review: Balance, month: Balance) -> None:
-    budgets, calls = limits.budgets, review.spent.calls + review.held.calls + estimate.calls
+def require_room(estimate: Usage, limits: Limits, balances: Mapping[str, Balance]) -> None:
+    """`balances` go by the keys of `Budgets`. One that nothing limits may be missing."""
+    review = balances.get("per_review", Balance())
+    calls = review.spent.calls + review.held.calls + estimate.calls
     if limits.calls is not None and calls > limits.calls:
         raise BudgetSpent(out_of_calls(limits.calls))
-    accounts = (
-        ("per_review", "this review", budgets.per_review, review),
-        ("per_repository_month", "this repository's month", budgets.per_repository_month, month),
-    )
     for refusal in (BudgetSpent, BudgetHeld):
-        for key, whose, budget, balance in accounts:
+        for key, balance in balances.items():
             taken = balance.spent + balance.held if refusal is BudgetHeld else balance.spent
-            if shortfall := _shortfall(key, budget, taken, estimate):
-                spent = refusal(f"The budget for {whose} is spent: {shortfall}.")
-                spent.is_monthly = key == "per_repository_month"
+            if shortfall := _shortfall(key, getattr(limits.budgets, key), taken, estimate):
+                spent = refusal(f"The budget for {ACCOUNTS[key]} is spent: {shortfall}.")
+                spent.is_monthly = key != "per_review"
                 raise spent
 
 

@@ -119,7 +119,7 @@ class Exchange:
 
     def _sent(self, said: Conversation) -> Completion | Dialect:
         """The reply, or a dialect that the endpoint may like better."""
-        key = api_key(self.endpoint.api_key_env)
+        key = self.endpoint.stored_key or api_key(self.endpoint.api_key_env)
         response = self.meter.send(said, self.dialect, key, self.checkpoint)
         if isinstance(response, Completion):
             return response

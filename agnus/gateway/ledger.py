@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, Protocol
 
-from agnus.gateway.budgets import Balance, Limits, has_room, require_room
+from agnus.gateway.budgets import ACCOUNTS, Balance, Limits, has_room, require_room
 from agnus.gateway.values import Usage
 from agnus.vocabulary import DataTag
 
@@ -75,17 +75,18 @@ class MemoryLedger:
 
     def reserve(self, estimate: Usage, limits: Limits, *, seconds: float) -> int:
         with self._lock:
-            require_room(estimate, limits, review=self._balance, month=self._balance)
+            require_room(estimate, limits, self._balances)
             self._held[reservation := next(self._numbers)] = estimate
             return reservation
 
     def affords(self, estimate: Usage, limits: Limits) -> bool:
         with self._lock:
-            return has_room(estimate, limits, review=self._balance, month=self._balance)
+            return has_room(estimate, limits, self._balances)
 
     @property
-    def _balance(self) -> Balance:
-        return Balance(spent=self._spent, held=sum(self._held.values(), Usage()))
+    def _balances(self) -> dict[str, Balance]:
+        own = Balance(spent=self._spent, held=sum(self._held.values(), Usage()))
+        return dict.fromkeys(ACCOUNTS, own)
 
     def settle(self, reservation: int, used: Usage) -> None:
         with self._lock:

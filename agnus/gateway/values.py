@@ -67,6 +67,7 @@ class Usage:
     cached_tokens: int = 0  # of `input_tokens`: read from the provider's cache
     output_tokens: int = 0
     cost: float = 0.0  # in the currency of the endpoint's prices
+    is_priced: bool = True  # else `cost` leaves some of it out
 
     @property
     def tokens(self) -> int:
@@ -79,6 +80,7 @@ class Usage:
             cached_tokens=self.cached_tokens + other.cached_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
             cost=self.cost + other.cost,
+            is_priced=self.is_priced and other.is_priced,
         )
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Now
 
@@ -19,6 +20,21 @@ from agnus.locks import lock
 from agnus.models import DeadEndpoint, KeptReply, ModelCall, Repository, Spending
 from agnus.redaction.secrets import mask_secrets
 
+_ADD = """
+    INSERT INTO agnus_monthtotal AS old (organisation_number, month, tokens, cost)
+    VALUES (%s, %s, %s, %s) ON CONFLICT (month, organisation_number)
+    DO UPDATE SET tokens = old.tokens + excluded.tokens, cost = old.cost + excluded.cost
+"""
+# Of one organisation, or of all. One statement, for the same reason as in `_balance`.
+_MONTH = """
+    SELECT coalesce(sum(tokens), 0), coalesce(sum(cost), 0) FROM agnus_monthtotal
+        WHERE month = %(month)s AND (%(all)s OR organisation_number = %(organisation)s)
+    UNION ALL
+    SELECT coalesce(sum(tokens), 0), coalesce(sum(cost), 0) FROM agnus_spending
+        LEFT JOIN agnus_repository r ON r.id = repository_id
+        WHERE expires_at > now() AND (%(all)s OR r.organisation_id = %(organisation)s)
+"""
+
 
 @contextmanager
 def _briefly() -> Iterator[None]:
@@ -31,13 +47,13 @@ class DatabaseLedger:
         self._repository = repository
         self._review_id = UUID(str(review_id)) if review_id else None
         self._account = self._review_id or uuid4()  # other work has a review's budget
+        self._organisation = repository.organisation_id if repository else 0
 
     @_briefly()
     def reserve(self, estimate: Usage, limits: Limits, *, seconds: float) -> int:
         if limits != Limits():
             self._take_turns(limits)
-        review, month = self._balances(limits)
-        require_room(estimate, limits, review=review, month=month)
+        require_room(estimate, limits, self._balances(limits))
         return Spending.objects.create(
             repository=self._repository,
             review_id=self._account,
@@ -48,13 +64,15 @@ class DatabaseLedger:
 
     @_briefly()
     def affords(self, estimate: Usage, limits: Limits) -> bool:
-        review, month = self._balances(limits)
-        return has_room(estimate, limits, review=review, month=month)
+        return has_room(estimate, limits, self._balances(limits))
 
     @_briefly()
     def settle(self, reservation: int, used: Usage) -> None:
         held = Spending.objects.filter(pk=reservation)
-        held.update(tokens=used.tokens, cost=used.cost, expires_at=None)
+        held.update(tokens=used.tokens, cost=used.cost, is_priced=used.is_priced, expires_at=None)
+        if used.tokens:
+            with connection.cursor() as cursor:
+                cursor.execute(_ADD, [self._organisation, _this_month(), used.tokens, used.cost])
 
     def slot(
         self, endpoint: str, *, limit: int, seconds: float | None
@@ -125,22 +143,45 @@ class DatabaseLedger:
                 kept.setdefault(row.endpoint, []).append(row.body)
         return kept
 
-    def _balances(self, limits: Limits) -> tuple[Balance, Balance]:
-        """This review's, over all attempts at it, and its repository's for the month."""
-        review = month = Balance()
-        if limits.calls or limits.budgets.per_review.limited:
-            review = _balance(Spending.objects.filter(review_id=self._account))
-        if limits.budgets.per_repository_month.limited:
-            first = datetime.now(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    def _balances(self, limits: Limits) -> dict[str, Balance]:
+        """A review's is over all attempts at it."""
+        budgets, found = limits.budgets, {}
+        if limits.calls or budgets.per_review.limited:
+            found["per_review"] = _balance(Spending.objects.filter(review_id=self._account))
+        if budgets.per_repository_month.limited:
             ours = Spending.objects.filter(repository=self._repository)
-            month = _balance(ours.filter(created_at__gte=first))
-        return review, month
+            found["per_repository_month"] = _balance(ours.filter(created_at__gte=_this_month()))
+        if budgets.per_organisation_month.limited:
+            found["per_organisation_month"] = self._month(of_all=False)
+        if budgets.per_installation_month.limited:
+            found["per_installation_month"] = self._month(of_all=True)
+        return found
+
+    def _month(self, *, of_all: bool) -> Balance:
+        given: dict[str, Any] = {
+            "month": _this_month(),
+            "all": of_all,
+            "organisation": self._organisation,
+        }
+        with connection.cursor() as cursor:
+            cursor.execute(_MONTH, given)
+            spent, held = (Usage(input_tokens=int(n), cost=cost) for n, cost in cursor.fetchall())
+        return Balance(spent=spent, held=held)
 
     def _take_turns(self, limits: Limits) -> None:
         """Until commit. Two workers would otherwise both find room for the last request."""
-        repository = self._repository.pk if self._repository else None
-        is_shared = limits.budgets.per_repository_month.limited
-        lock(f"budget of {repository if is_shared else self._account}")
+        budgets, repository = limits.budgets, self._repository.pk if self._repository else None
+        widest_first = {
+            "the installation": budgets.per_installation_month,
+            f"organisation {self._organisation}": budgets.per_organisation_month,
+            str(repository): budgets.per_repository_month,
+        }
+        shared = (name for name, budget in widest_first.items() if budget.limited)
+        lock(f"budget of {next(shared, self._account)}")
+
+
+def _this_month() -> datetime:
+    return datetime.now(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
 
 
 def _balance(rows: QuerySet[Spending]) -> Balance:

@@ -1,13 +1,13 @@
 import hashlib
 import secrets
 from base64 import urlsafe_b64encode
-from typing import Self, TypeVar
+from functools import cached_property
+from typing import Self
 
 from django.db import models
 
+from agnus.models.reach import EVERYTHING, Reach
 from agnus.models.repository import Repository
-
-Row = TypeVar("Row", bound=models.Model)
 
 
 class Role(models.TextChoices):
@@ -43,6 +43,12 @@ class ApiKey(models.Model):
         """Who did it, in a history."""
         return f"API key {self.name}"
 
+    @property
+    def scope(self) -> str:
+        if not self.limited:
+            return "every repository"
+        return ", ".join(map(str, self.repositories.all())) or "no repository"
+
     @classmethod
     def matching(cls, secret: str) -> Self | None:
         return cls.objects.filter(digest=_digest(secret), revoked=False).first()
@@ -56,12 +62,15 @@ class ApiKey(models.Model):
     def has_role(self, role: Role) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
 
-    def visible_repositories(self) -> models.QuerySet[Repository]:
-        return self.repositories.all() if self.limited else Repository.objects.all()
+    @cached_property
+    def reach(self) -> Reach:
+        if not self.limited:
+            return EVERYTHING
+        owners = dict(self.repositories.values_list("pk", "organisation"))
+        return Reach(repositories=frozenset(owners), touched=frozenset(owners.values()))
 
-    def narrow(self, rows: models.QuerySet[Row], field: str = "repository") -> models.QuerySet[Row]:
-        """The rows whose repository this key may see."""
-        return rows.filter(**{f"{field}__in": self.repositories.all()}) if self.limited else rows
+    def visible_repositories(self) -> models.QuerySet[Repository]:
+        return self.reach.narrow(Repository.objects.all())
 
 
 def _digest(secret: str) -> str:

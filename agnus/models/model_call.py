@@ -65,14 +65,42 @@ class Spending(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     tokens = models.PositiveBigIntegerField()
     cost = models.FloatField()
+    is_priced = models.BooleanField(default=False, db_default=False)  # so a cost of 0 is true
     # Empty once settled. An estimate that a killed worker left stops counting at this time.
     expires_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["repository", "created_at"])]
+        indexes = [
+            models.Index(fields=["repository", "created_at"]),
+            models.Index(
+                fields=["expires_at"],
+                condition=models.Q(expires_at__isnull=False),
+                name="spending_held",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.tokens} tokens"
+
+
+class MonthTotal(models.Model):
+    """An organisation's settled spending, which is too many rows to add up for each request."""
+
+    organisation_number = models.BigIntegerField()  # 0 for work that belongs to none
+    month = models.DateTimeField()
+    tokens = models.PositiveBigIntegerField()
+    cost = models.FloatField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["month", "organisation_number"], name="one_total_a_month"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tokens} tokens in {self.month:%B %Y}"
 
 
 class DeadEndpoint(models.Model):

@@ -26,6 +26,15 @@ class Organisation(models.Model):
 
     name = models.CharField(max_length=100)
     mode = models.CharField(max_length=16, choices=Mode, default=Mode.BLOCKING)
+    # The keys of .agnus.yml that it sets, and the dotted keys that a repository cannot change.
+    settings = models.JSONField(default=dict, db_default={}, blank=True)
+    locked = models.JSONField(default=list, db_default=[], blank=True)
+    monthly_tokens = models.PositiveBigIntegerField(
+        null=True, blank=True, help_text="Its budget. Leave empty for the installation's default."
+    )
+    monthly_cost = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0)], help_text="Its budget in money."
+    )
 
     class Meta:
         ordering = ["name"]
@@ -33,6 +42,10 @@ class Organisation(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_budget(self) -> bool:
+        return (self.monthly_tokens, self.monthly_cost) != (None, None)
 
     @classmethod
     def owning(cls, repository_name: str) -> Self:
@@ -66,6 +79,8 @@ class Repository(models.Model):
         help_text="From 0 to 1. Leave empty for the default; .agnus.yml overrides it.",
     )
     review_drafts = models.BooleanField(default=False)
+    # What its default branch's .agnus.yml set when it was last read, to show to people.
+    file_settings = models.JSONField(default=dict, db_default={}, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -17,6 +17,7 @@ from agnus.forges.values import ForgeKind, RemoteRepository, by_age
 from agnus.limits.forge_pace import forge_of
 from agnus.models import AuditEvent, Connection, Organisation, Repository
 from agnus.repositories.identity import by_id, erased, lock_owner, register_remote
+from agnus.repositories.settings import record_changes
 from agnus.vocabulary import MAX_PATH, REPOSITORY_PATH
 
 _TARGET = re.compile(rf"[A-Za-z0-9_.-]{{1,100}}|{REPOSITORY_PATH}")
@@ -50,7 +51,7 @@ def connect(
 
     `seen` is the last audit event when a form was opened. What changed since is not replaced.
     """
-    base_url, target = _split(url, base_url, traits(kind))
+    base_url, target = split_address(url, base_url, traits(kind))
     with transaction.atomic():
         lock_owner(target)
         existing = Connection.objects.filter(base_url=base_url, target__iexact=target).first()
@@ -186,9 +187,9 @@ def _set_mode(
             audit.record_settings(repository, before, actor=actor)
     else:
         organisation = Organisation.owning(connection.owner)
-        mode_before, organisation.mode = organisation.mode, mode
+        before, organisation.mode = dict(vars(organisation)), mode
         organisation.save(update_fields=["mode"])
-        audit.record_organisation(organisation, mode_before, actor=actor)
+        record_changes(organisation, before, actor=actor)
 
 
 def _check_credentials(connection: Connection) -> None:
@@ -204,7 +205,7 @@ def _check_credentials(connection: Connection) -> None:
         )
 
 
-def _split(url: str, base_url: str, known: Traits) -> tuple[str, str]:
+def split_address(url: str, base_url: str, known: Traits) -> tuple[str, str]:
     """The forge's address, and the path of a repository or a group on it."""
     advice = "Give the address of a repository or organisation, like https://github.com/owner/name"
     try:

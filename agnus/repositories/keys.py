@@ -22,6 +22,21 @@ def create_key(name: str, role: str, repositories: Sequence[str] = ()) -> str:
     return secret
 
 
+@transaction.atomic
+def revoke_key(called: str) -> ApiKey:
+    """By its prefix or its name, if only one live key has that."""
+    called, live = called.strip(), ApiKey.objects.filter(revoked=False).select_for_update()
+    found = list(live.filter(prefix=called)) or list(live.filter(name__iexact=called))
+    if len(found) != 1:
+        problem = "Several live keys have" if found else "No live key has"
+        raise BadInput(f"{problem} this name or prefix. See `agnus key list`.")
+    (key,) = found
+    key.revoked = True
+    key.save(update_fields=["revoked"])
+    record_key("key_revoked", key, actor=audit.COMMAND_LINE)
+    return key
+
+
 def record_key(kind: str, key: ApiKey, *, actor: str, formerly: Iterable[int] = ()) -> None:
     """Under each repository that it is limited to, or `formerly` was."""
     scope = list(key.repositories.values_list("pk", flat=True))

@@ -47,7 +47,6 @@ class CalibrationAdmin(LearningRecordAdmin):
             calibration,
             weights=sorted(weights.items(), key=lambda item: -abs(item[1])),
             versions=calibration.versions.defer("curve", "bins", "scorer")[:VERSIONS_SHOWN],
-            may_change=request.user.has_perm("feedback.change_calibration"),
         )
 
     def _act(self, request: HttpRequest, calibration: Calibration) -> Calibration:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from agnus.admin.read_only import ReadOnlyAdmin
 from agnus.errors import BadInput
@@ -22,9 +22,6 @@ class DecidingAdmin(ReadOnlyAdmin):
         # What was dismissed must stay, or it would be proposed again.
         actions = super().get_actions(request)
         return {name: each for name, each in actions.items() if name != "delete_selected"}
-
-    def page(self, request: HttpRequest, row: object, **more: object) -> HttpResponse:
-        return super().page(request, row, may_decide=self.has_decide_permission(request), **more)
 
     def decide_each(
         self,

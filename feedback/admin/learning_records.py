@@ -42,7 +42,8 @@ class JudgementAdmin(LearningRecordAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Judgement]:
         # A judgement keeps only a reason that may teach, and a public link's may not.
         signals = strongest_first(Signal.objects.filter(finding=OuterRef("pk")))
-        return Judgement.objects.annotate(given_reason=Subquery(signals.values("reason")[:1]))
+        rows: QuerySet[Judgement] = super().get_queryset(request)
+        return rows.annotate(given_reason=Subquery(signals.values("reason")[:1]))
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("reviews.view_storedfinding")
@@ -88,7 +89,7 @@ class SuppressionAdmin(LearningRecordAdmin):
         # A subquery is run for one page's rows, where a join would group them all.
         causes = Suppression.causes.through.objects.filter(suppression=OuterRef("pk"))
         count = causes.values(count=Func("pk", function="count"))
-        counted = Suppression.objects.annotate(cause_count=count)
+        counted: QuerySet[Suppression] = super().get_queryset(request).annotate(cause_count=count)
         return counted.order_by(in_force_first, "-times_applied", "-pk")
 
     @display(description="rejections", ordering="cause_count")
@@ -113,5 +114,4 @@ class SuppressionAdmin(LearningRecordAdmin):
             self.lift_selected(request, Suppression.objects.filter(pk=suppression.pk))
             return redirect("admin:feedback_suppression_changelist")
         causes = suppression.causes.select_related("finding__pull__repository")
-        may_lift = self.has_lift_permission(request)
-        return self.page(request, suppression, causes=causes, may_lift=may_lift)
+        return self.page(request, suppression, causes=causes)

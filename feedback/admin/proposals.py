@@ -16,7 +16,9 @@ from django.utils.html import format_html
 from unfold import widgets
 from unfold.decorators import display
 
+from agnus.access.sight import sight_of
 from agnus.errors import BadInput, Conflict
+from agnus.models import Reach
 from agnus.vocabulary import counted
 from feedback.admin.decisions import DecidingAdmin
 from feedback.admin.rule_changes import FIELDS, field_changes
@@ -167,7 +169,8 @@ class ProposalAdmin(DecidingAdmin):
                 # Not a redirect, which would lose what was typed.
                 messages.error(request, str(error))
                 proposal = self.opened(request, object_id)
-        return self.page(request, proposal, edit=edit, dismissal=dismissal, **_details(proposal))
+        details = _details(proposal, sight_of(request.user).reads)
+        return self.page(request, proposal, edit=edit, dismissal=dismissal, **details)
 
 
 @transaction.atomic
@@ -202,14 +205,16 @@ def _decide(
     raise BadInput("There is no such decision.")
 
 
-def _details(proposal: Proposal) -> dict[str, object]:
+def _details(proposal: Proposal, reach: Reach) -> dict[str, object]:
     lists: dict[str, QuerySet[Any]] = {
-        "corrections": proposal.corrections.all(),
-        "rejections": proposal.rejections.select_related("finding").order_by("-judged_at"),
+        "corrections": reach.narrow(proposal.corrections.all()),
+        "rejections": reach.narrow(
+            proposal.rejections.select_related("finding").order_by("-judged_at")
+        ),
     }
     return {
         "undecided": proposal.status in Proposal.UNDECIDED,
-        "trial": proposal.trial_rule and trial_of(proposal.trial_rule),
+        "trial": proposal.trial_rule and trial_of(proposal.trial_rule, reach),
         "changes": list(field_changes(proposal.before, proposal.content)),
         "backtest": proposal.backtest,
         **{name: rows[:SHOWN_EVIDENCE] for name, rows in lists.items()},

@@ -7,7 +7,8 @@ from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from agnus.models import Repository
+from agnus.access.sight import sight_of
+from agnus.models import Reach, Repository
 from feedback.dashboard.rule_health import AILMENTS
 from feedback.models import Proposal
 from reviews.core.finding import Reason
@@ -20,9 +21,10 @@ from rules.values import RuleStatus
 SHOWN_HITS = 20
 
 
-def trial_of(rule: Rule) -> dict[str, object]:
+def trial_of(rule: Rule, reach: Reach) -> dict[str, object]:
     """What it found while it was in shadow, for `proposal/trial.html`."""
-    hits = StoredFinding.objects.filter(curated=True, rule_id=rule.pk, reason=Reason.SHADOW)
+    hits = reach.narrow(StoredFinding.objects.all())
+    hits = hits.filter(curated=True, rule_id=rule.pk, reason=Reason.SHADOW)
     latest = hits.select_related("pull").order_by("-created_at")[:SHOWN_HITS]
     return {"total": hits.count(), "latest": list(latest)}
 
@@ -41,14 +43,15 @@ class HealthFilter(admin.SimpleListFilter):
             return rules
         if name not in AILMENTS:
             raise IncorrectLookupParameters
-        return AILMENTS[name](rules)
+        return AILMENTS[name](sight_of(request.user).reads.narrow(rules, shared=False))
 
 
 class CoverageFilter(admin.SimpleListFilter):
     title, parameter_name = "repository covered", "applies_to"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        self._repositories = {str(each.pk): each for each in Repository.objects.all()}
+        visible = sight_of(request.user).reads.narrow(Repository.objects.all())
+        self._repositories = {str(each.pk): each for each in visible}
         return [(pk, each.name) for pk, each in self._repositories.items()]
 
     def queryset(self, request: HttpRequest, rules: QuerySet[Rule]) -> QuerySet[Rule]:
@@ -67,9 +70,10 @@ class RuleWithHealthAdmin(RuleAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
         if rule := kwargs.get("obj"):
-            undecided = Proposal.objects.filter(status__in=Proposal.UNDECIDED)
+            reach = sight_of(request.user).reads
+            undecided = reach.narrow(Proposal.objects.filter(status__in=Proposal.UNDECIDED))
             context["tried_for"] = undecided.filter(trial_rule=rule).first()
-            context["trial"] = rule.status == RuleStatus.SHADOW and trial_of(rule)
+            context["trial"] = rule.status == RuleStatus.SHADOW and trial_of(rule, reach)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:

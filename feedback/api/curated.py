@@ -35,7 +35,7 @@ class Curated(viewsets.GenericViewSet[Row]):
     lookup_field = "id"
 
     def get_queryset(self) -> QuerySet[Row]:
-        return key_of(self.request).narrow(super().get_queryset())
+        return key_of(self.request).reach.narrow(super().get_queryset())
 
     def filter_queryset(self, rows: QuerySet[Row, Any]) -> QuerySet[Row, Any]:
         return rows if self.detail else super().filter_queryset(rows)

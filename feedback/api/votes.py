@@ -30,7 +30,7 @@ class FindingFeedback(generics.GenericAPIView[StoredFinding]):
     queryset = StoredFinding.objects.none()
 
     def get_queryset(self) -> QuerySet[StoredFinding]:
-        return key_of(self.request).narrow(StoredFinding.objects.all())
+        return key_of(self.request).reach.narrow(StoredFinding.objects.all())
 
     @extend_schema(request=SignalSerializer, responses={201: SignalSerializer})
     def post(self, request: Request, id: str) -> Response:

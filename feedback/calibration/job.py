@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from agnus.config import load_operator_config
 from agnus.jobs import Lease, enqueue
 from agnus.jobs.skips import Skipped
 from agnus.models import Organisation, Repository
+from agnus.repositories.settings import config_for
 from agnus.vocabulary import counted
 from feedback.calibration.promotion import new_versions
 from feedback.calibration.recall_watch import watch
@@ -19,7 +19,7 @@ SLICE_SECONDS = 600
 
 def recalibrate(lease: Lease, after_repository: int = 0, after_organisation: int = 0) -> str:
     lease.lock(lease.job.name)
-    config, stop_at = load_operator_config(), time.monotonic() + SLICE_SECONDS
+    config, stop_at = config_for(None), time.monotonic() + SLICE_SECONDS
     settings, skipped, faded = config.calibration, Skipped(), 0
     added: list[Calibration] = []
     fallen: list[Calibration] = []  # back to the plain filter

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet, Sum
+from django.db.models.functions import TruncMonth
 from django.utils import timezone
 
 from agnus.jobs import Lease
@@ -82,6 +83,24 @@ def by_repository(scope: Scope, *measures: str) -> list[Slice]:
         Slice(name=Cell(value=each.name), scope=scope.of(each), counts=sums[each.pk])
         for each in Repository.objects.filter(pk__in=sums)
         if sums[each.pk]
+    ]
+
+
+def by_month(scope: Scope, *measures: str) -> list[Slice]:
+    """Calendar months, the latest first. The period may begin inside the earliest."""
+    rows: QuerySet[Any] = scope.select(DailyCount, "day").annotate(month=TruncMonth("day"))
+    summed = rows.values_list("month").annotate(*(Sum(name) for name in measures))
+    return [
+        Slice(
+            name=Cell(value=f"{month:%Y-%m}", label=_label(month, "Month")),
+            scope=replace(
+                scope,
+                since=max(month, scope.since or month),
+                before=(month + timedelta(days=31)).replace(day=1),
+            ),
+            counts=+Counter(dict(zip(measures, sums, strict=True))),
+        )
+        for month, *sums in summed.order_by("-month")
     ]
 
 

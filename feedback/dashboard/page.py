@@ -1,7 +1,7 @@
 """What a page holds. Its charts, tables and CSV files are all made from the same cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -29,7 +29,7 @@ class Cell:
 
     def __str__(self) -> str:
         if self.value is None:
-            return "\N{EN DASH}"
+            return self.label or "\N{EN DASH}"
         if self.label or isinstance(self.value, str):
             return self.label or str(self.value)
         match self.unit:
@@ -106,6 +106,14 @@ def number(value: float | None, link: Link, unit: Unit = Unit.COUNT) -> Cell:
 
 def ratio(part: float, whole: float, link: Link, unit: Unit) -> Cell:
     return number(part / whole if whole else None, link, unit)
+
+
+def cost(spent: float, unpriced: int, link: Link, shared_by: float = 1) -> Cell:
+    """`unpriced` counts the requests that `spent` leaves out."""
+    cell = ratio(spent, shared_by, link, Unit.COST)
+    if not unpriced or cell.value is None:
+        return cell
+    return replace(cell, label=f"over {cell}") if spent else Cell(value=None, label="unknown")
 
 
 def _duration(seconds: float) -> str:

@@ -12,8 +12,7 @@ from django.db.models import Model, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from agnus.errors import BadInput
-from agnus.models import Repository
+from agnus.models import Reach, Repository
 
 DEFAULT_PERIOD = "30"
 PERIODS = {
@@ -51,6 +50,7 @@ def _list_of(model: type[Model]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
+    reach: Reach
     repository: Repository | None = None
     since: date | None = None
     before: date | None = None
@@ -62,7 +62,7 @@ class Scope:
         return replace(self, since=None, before=None)
 
     def select(self, model: type[Row], dated_by: str = "created_at") -> QuerySet[Row]:
-        return model._default_manager.filter(**self._lookups(dated_by))
+        return self.reach.narrow(model._default_manager.filter(**self._lookups(dated_by)))
 
     def link(self, model: type[Model], dated_by: str = "created_at", **filters: object) -> Link:
         """To the rows that `select` gives, narrowed by the filters."""
@@ -78,11 +78,16 @@ class ScopeForm(forms.Form):
     repository = forms.CharField(required=False)
     period = forms.CharField(required=False)
 
+    def __init__(self, sent: Any, reach: Reach) -> None:
+        super().__init__(sent)
+        self._reach = reach
+
     def clean_repository(self) -> Repository | None:
-        try:
-            return Repository.named(name) if (name := self.cleaned_data["repository"]) else None
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from None
+        if not (name := self.cleaned_data["repository"]):
+            return None
+        if found := self._reach.narrow(Repository.objects.filter(name__iexact=name)).first():
+            return found
+        raise forms.ValidationError(f"There is no repository named {name}.")
 
     def clean_period(self) -> str:
         if (period := self.cleaned_data["period"].lower() or DEFAULT_PERIOD) not in PERIODS:
@@ -92,4 +97,4 @@ class ScopeForm(forms.Form):
     def scope(self) -> Scope:
         period, today = self.cleaned_data["period"], timezone.now().date()
         since = None if period == "all" else today - timedelta(days=int(period) - 1)
-        return Scope(repository=self.cleaned_data["repository"], since=since)
+        return Scope(reach=self._reach, repository=self.cleaned_data["repository"], since=since)

@@ -14,11 +14,12 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from agnus.access.sight import sight_of
 from agnus.admin.spreadsheets import csv_download
 from agnus.models import Repository
 from feedback.dashboard.page import Cell, Page, Panel
 from feedback.dashboard.scope import DEFAULT_PERIOD, PERIODS, Scope, ScopeForm
-from feedback.dashboard.sections import bugs, calibration, corpus, feedback, operations
+from feedback.dashboard.sections import bugs, calibration, corpus, feedback, impact, operations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,7 @@ class Section:
 
 SECTIONS = [
     Section(title="Feedback", path="dashboard/", build=feedback.build),
+    Section(title="Impact", path="dashboard/impact/", build=impact.build),
     Section(title="Bugs", path="dashboard/bugs/", build=bugs.build),
     Section(title="Corpus health", path="dashboard/corpus/", build=corpus.build),
     Section(title="Calibration", path="dashboard/calibration/", build=calibration.build),
@@ -40,7 +42,8 @@ SECTIONS = [
 def show_section(request: HttpRequest, section: Section) -> HttpResponseBase:
     if not request.user.has_perm("reviews.view_storedfinding"):
         raise PermissionDenied
-    form = ScopeForm(request.GET)
+    reach = sight_of(request.user).reads
+    form = ScopeForm(request.GET, reach)
     page = section.build(form.scope()) if form.is_valid() else None
     if page and "export" in request.GET:
         return _export(page, request.GET["export"])
@@ -61,7 +64,7 @@ def show_section(request: HttpRequest, section: Section) -> HttpResponseBase:
         "sections": SECTIONS,
         "current": section,
         "query": urlencode(chosen),
-        "repositories": Repository.objects.values_list("name", flat=True),
+        "repositories": reach.narrow(Repository.objects.all()).values_list("name", flat=True),
         "periods": PERIODS,
         "errors": [message for messages in form.errors.values() for message in messages],
     }

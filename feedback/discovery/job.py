@@ -4,13 +4,14 @@ import time
 from contextlib import nullcontext
 from datetime import timedelta
 
-from agnus.config import load_operator_config, repository_settings
+from agnus.config import repository_settings
 from agnus.diffs import TextTree
 from agnus.jobs import Lease, enqueue
 from agnus.jobs.skips import Skipped
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Connection, Repository
 from agnus.repositories.identity import holds_its_name
+from agnus.repositories.settings import config_for
 from agnus.vocabulary import counted
 from feedback.discovery.guides import read_guides
 from feedback.discovery.study import Known, Study
@@ -57,7 +58,7 @@ def _discover(lease: Lease, repository: Repository, connection: Connection) -> s
     mirror = mirror_of(repository)
     tip = mirror.fetch_branch(remote, branch) if branch else None
     with mirror.tree(tip) if tip else nullcontext(TextTree({})) as tree:
-        settings = repository_settings(load_operator_config().defaults, tree.read)
+        settings = repository_settings(config_for(repository).defaults, tree.read)
         own = own_rules(tree, settings)
         guides = read_guides(tree, settings, {each.path for each in own.vault.standards})
     study = Study(

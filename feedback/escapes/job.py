@@ -4,7 +4,7 @@ import re
 
 from django.db import transaction
 
-from agnus.config import ReviewSettings, load_operator_config, repository_settings
+from agnus.config import ReviewSettings, repository_settings
 from agnus.diffs import FileDiff
 from agnus.errors import BadInput
 from agnus.forges.values import RemotePull
@@ -13,6 +13,7 @@ from agnus.git.process import GitFailed
 from agnus.jobs import Lease
 from agnus.limits.forge_pace import forge_of
 from agnus.models import Mode
+from agnus.repositories.settings import config_for
 from feedback.corrections.intake import submit_correction
 from feedback.escapes.kinds import explain
 from feedback.escapes.reviewed import Suspects, as_reviewed
@@ -66,7 +67,7 @@ def _trace(
     fix = _as_one_commit(remote, mirror.fork(base, remote.head_sha))
     is_revert = fixes.is_revert(fix.title)
     with mirror.tree(tip) as today, mirror.reading() as git:
-        settings = repository_settings(load_operator_config().defaults, today.read)
+        settings = repository_settings(config_for(pull.repository).defaults, today.read)
         tracer = Tracer(git, settings, today.read, tip=base)
         suspects = as_reviewed(pull, tracer, tracer.trace(fix, as_revert=is_revert), base)
     with mirror.change(base, remote.head_sha) as change:

@@ -10,10 +10,10 @@ from django.db.models import F, Func, IntegerField
 from django.db.models.functions import Least
 from pgvector.django import MaxInnerProduct
 
-from agnus.config import load_operator_config
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway, Vector
 from agnus.jobs import Lease
 from agnus.limits.ledger import DatabaseLedger
+from agnus.repositories.settings import config_for
 from agnus.vocabulary import DataTag, counted
 from feedback.models import Embedding, Judgement, Outcome
 from reviews.models import StoredFinding
@@ -45,8 +45,7 @@ def forget_vectors(finding_id: UUID) -> None:
 
 def embed_judgements(lease: Lease, finding_id: str | None = None) -> str:
     """One comment or, on the schedule, all that were missed or have another model's vectors."""
-    config = load_operator_config()
-    model = Gateway(config).embedder
+    model = Gateway(config_for(None)).embedder
     if not model.enabled:
         return "Embeddings are turned off."
     waiting = Judgement.objects.exclude(lesson="").exclude(embedded_with=model.name)
@@ -62,6 +61,7 @@ def embed_judgements(lease: Lease, finding_id: str | None = None) -> str:
         for each in batch:
             groups[each.repository, frozenset(map(DataTag, each.tags))].append(each)
         for (repository, tags), group in groups.items():
+            config = config_for(repository)
             tags |= config.tags_for(
                 repository.name, [j.finding.file for j in group], config.defaults
             )

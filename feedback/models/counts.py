@@ -8,10 +8,10 @@ from collections.abc import Mapping
 import pgtrigger
 from django.db import models
 
-from agnus.models import Repository
+from agnus.models import Repository, Spending
 from feedback.models.escape import EscapedBug
 from feedback.models.judgement import Judgement, Outcome
-from reviews.models import Review, StoredFinding
+from reviews.models import Override, Review, StoredFinding
 
 _ADDED, _REMOVED = "SELECT 1 AS sign, * FROM added", "SELECT -1 AS sign, * FROM removed"
 _TOOK = "extract(epoch FROM r.finished_at - r.created_at)::float"
@@ -33,6 +33,7 @@ class DailyCount(models.Model):
         *("reviews", "incomplete", "cost", "timed", "seconds", *UNDER),
         *("comments", "signalled", "accepted", "rejected", "ignored"),
         *("caught", "missed", "held_back", "overruled"),
+        *("dismissed", "overrides", "spend", "unpriced"),
     )
 
     # Erasing a repository's findings adds rows here, so a trigger deletes these, last of all.
@@ -63,6 +64,11 @@ class DailyCount(models.Model):
     missed = models.IntegerField(db_default=0)
     held_back = models.IntegerField(db_default=0)
     overruled = models.IntegerField(db_default=0)
+    dismissed = models.IntegerField(db_default=0)  # blockers, by the day of the finding
+    overrides = models.IntegerField(db_default=0)
+    # Of every request to a model, whatever it was for.
+    spend = models.FloatField(db_default=0)
+    unpriced = models.IntegerField(db_default=0)
 
     class Meta:
         indexes = [models.Index(fields=["repository", "day"], name="counts_by_repository")]
@@ -95,9 +101,16 @@ class ConfidenceCount(models.Model):
         return f"{self.repository_id} on {self.day}, tenth {self.tenth}"
 
 
-def _count(time: str, clauses: str, measures: Mapping[str, str], *, by_tenth: bool = False) -> str:
+def _count(
+    time: str,
+    clauses: str,
+    measures: Mapping[str, str],
+    *,
+    by_tenth: bool = False,
+    repository: str = "r.repository_id",
+) -> str:
     """What each of the changed rows, `r`, adds to the day of `time`."""
-    keys = {"repository_id": "r.repository_id", "day": f"({time} AT TIME ZONE 'UTC')::date"}
+    keys = {"repository_id": repository, "day": f"({time} AT TIME ZONE 'UTC')::date"}
     keys |= {"tenth": _TENTH} if by_tenth else {}
     sums = [f"coalesce(sum(r.sign * {each}), 0)" for each in measures.values()]
     return (
@@ -169,6 +182,11 @@ class CountedFinding(StoredFinding):
                 {"comments": "1", "signalled": "(j.finding_id IS NOT NULL)::int"},
             ),
             _count("r.caught_at", "WHERE r.caught_at IS NOT NULL", {"caught": "1"}),
+            _count(
+                "r.created_at",
+                "WHERE r.shown AND r.dismissed_by <> '' AND r.severity IN ('critical', 'error')",
+                {"dismissed": "1"},
+            ),
         )
 
 
@@ -192,6 +210,36 @@ class CountedEscape(EscapedBug):
         proxy = True
         default_permissions = ()
         triggers = _counting(_count("r.created_at", "", _ESCAPES))
+
+
+class CountedOverride(Override):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = _counting(
+            _count(
+                "r.created_at",
+                "JOIN reviews_pullrequest p ON p.id = r.pull_id",
+                {"overrides": "1"},
+                repository="p.repository_id",
+            )
+        )
+
+
+class CountedSpending(Spending):
+    class Meta:
+        proxy = True
+        default_permissions = ()
+        triggers = _counting(
+            _count(
+                "r.created_at",
+                "WHERE r.expires_at IS NULL AND r.repository_id IS NOT NULL",
+                {
+                    "spend": "r.cost",
+                    "unpriced": "(r.cost = 0 AND r.tokens > 0 AND NOT r.is_priced)::int",
+                },
+            )
+        )
 
 
 class CountedRepository(Repository):

@@ -16,6 +16,7 @@ class Signal(models.Model):
 
     class Source(models.TextChoices):
         LINK = "link"
+        PAGE = "page"  # a person who was signed in
         REACTION = "reaction"
         COMMAND = "command"
         THREAD = "thread"  # an objection that the reviewer gave in to
@@ -26,7 +27,7 @@ class Signal(models.Model):
         """Of several signals on one finding, the latest with the highest authority counts."""
 
         OUTCOME = 0
-        UNVERIFIED = 1  # a link, or a hook's key
+        UNVERIFIED = 1  # a link, a hook's key, or a person who may only read
         WRITER = 2
 
     finding = models.ForeignKey(StoredFinding, models.CASCADE, related_name="signals")

@@ -1,18 +1,24 @@
 """The weekly e-mail that tells curators what is waiting."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
+from django.db.models import Exists, OuterRef, QuerySet
 
+from agnus.access.forge_rights import keep_current
+from agnus.access.permissions import CURATORS
+from agnus.access.sight import sight_of
 from agnus.environment import setting
 from agnus.errors import BadInput, TryLater
 from agnus.jobs import Lease
+from agnus.models import Grant, Reach
 from agnus.text_templates import text_templates
 from agnus.vocabulary import counted
 from feedback.models import Proposal
-from feedback.proposals.curators import CURATORS
 
 MAX_LISTED = 50
 TIMEOUT_SECONDS = 30
@@ -30,19 +36,41 @@ def send_digest(lease: Lease) -> str:
     waiting = Proposal.objects.filter(status__in=Proposal.UNDECIDED)
     if not (total := waiting.count()):
         return "Not sent: no proposal waits."
-    curators = User.objects.filter(groups__name=CURATORS, is_active=True).exclude(email="")
-    if not (addresses := sorted(set(curators.values_list("email", flat=True)))):
-        return "Not sent: no active member of Curators has an e-mail address."
-    listed = waiting.select_related("repository", "organisation")[:MAX_LISTED]
-    body = _TEMPLATES.get_template("digest.txt").render(proposals=list(listed), total=total)
-    subject = f"Agnus: {counted(total, 'proposal')} waiting"
+    # One message for all who curate the same, so that a retry seldom reaches anyone twice.
+    readers: dict[Reach, set[str]] = defaultdict(set)
+    for user in _curators():
+        readers[sight_of(user).curates].add(user.email)
+    sent = [_message(reach.narrow(waiting), sender, to) for reach, to in readers.items()]
+    if not (messages := [each for each in sent if each]):
+        return "Not sent: no active curator of these has an e-mail address."
     lease.confirm()
     try:
-        # One message for all, so that a retry cannot reach some of them twice.
-        EmailMessage(subject, body, sender, addresses, connection=server).send()
+        server.send_messages(messages)
     except OSError as error:
         raise TryLater(f"The mail server {server.host} did not take the digest: {error}") from None
-    return f"Sent {counted(total, 'proposal')} to {counted(len(addresses), 'curator')}."
+    reached = sum(len(each.to) for each in messages)
+    return f"Sent {counted(total, 'proposal')} to {counted(reached, 'curator')}."
+
+
+def _curators() -> Iterator[User]:
+    addressed = User.objects.filter(is_active=True).exclude(email="")
+    yield from addressed.filter(groups__name=CURATORS, member=None)
+    grants = Grant.objects.filter(role__in=[Grant.Role.CURATOR, Grant.Role.BOTH])
+    groups = {(each.provider_id, each.group.lower()) for each in grants}
+    members = addressed.exclude(member=None).prefetch_related("identities")
+    for user in members.annotate(is_named=Exists(grants.filter(user=OuterRef("pk")))):
+        theirs = {(i.provider_id, g.lower()) for i in user.identities.all() for g in i.groups}
+        if user.is_named or theirs & groups:
+            keep_current(user)
+            yield user
+
+
+def _message(waiting: QuerySet[Proposal], sender: str, to: set[str]) -> EmailMessage | None:
+    if not (total := waiting.count()):
+        return None
+    listed = waiting.select_related("repository", "organisation")[:MAX_LISTED]
+    body = _TEMPLATES.get_template("digest.txt").render(proposals=list(listed), total=total)
+    return EmailMessage(f"Agnus: {counted(total, 'proposal')} waiting", body, sender, sorted(to))
 
 
 def _server(url: str) -> EmailBackend:

@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
-from agnus.config import load_operator_config
 from agnus.diffs.text import storable
 from agnus.gateway import Gateway, ModelFailed, Prompt, UnusableReply
 from agnus.gateway.json_replies import object_with, strict_object
 from agnus.jobs import Lease
 from agnus.limits.ledger import DatabaseLedger
 from agnus.redaction.secrets import mask_secrets
+from agnus.repositories.settings import config_for
 from agnus.text_templates import text_templates
 from feedback.corrections.clusters import Case
 from feedback.models import AnalysisType, Judgement
@@ -180,7 +180,9 @@ class NoDraft(Exception):
 
 def analysis_gateway(ground: Ground) -> Gateway:
     ledger = DatabaseLedger(ground.repository)
-    return Gateway(load_operator_config().for_analysis(), ledger=ledger).routed(purpose="analysis")
+    return Gateway(config_for(ground.repository).for_analysis(), ledger=ledger).routed(
+        purpose="analysis"
+    )
 
 
 def is_out_of_time(lease: Lease) -> bool:

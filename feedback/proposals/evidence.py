@@ -6,9 +6,9 @@ from typing import Self
 
 from django.db.models import Q, QuerySet
 
-from agnus.config import load_operator_config
 from agnus.models import Organisation, Repository
 from agnus.redaction import tags_in
+from agnus.repositories.settings import config_for
 from agnus.vocabulary import DataTag
 from feedback.models import Correction, EscapedBug, Judgement, Proposal
 from reviews.models import Review, ReviewThread
@@ -61,7 +61,7 @@ def tags_of_evidence(
     )
     texts = [f"{each.original_diff}\n{each.corrected_diff}\n{each.context}" for each in corrections]
     return frozenset().union(
-        tags_by_policy(load_operator_config(), repository, files),
+        tags_by_policy(config_for(repository), repository, files),
         tags_of_reviews(sources),
         *map(tags_in, [*texts, *(each.remark for each in threads)]),
     )

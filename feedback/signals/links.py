@@ -14,6 +14,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from agnus.access.sight import sight_of
+from agnus.web import content_policy
 from feedback.memory.suppressions import REASONS
 from feedback.models import Signal
 from feedback.models.signal import strongest_first
@@ -23,7 +25,6 @@ from reviews.models import StoredFinding
 # A mail scanner opens both links within this many seconds. A person who does gets a button.
 SCANNER_SECONDS = 10
 _PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
-_POLICY = "default-src 'none'; style-src 'self'; font-src 'self'; form-action 'self'"
 
 
 def link_for(finding_id: UUID, signal: str) -> str:
@@ -45,7 +46,7 @@ def _token(secret: str, finding_id: str, signal: str) -> str:
     return hmac.digest(secret.encode(), f"{finding_id}:{signal}".encode(), "sha256").hex()
 
 
-@csrf_exempt  # the token in the address is the proof, and there is no session to ride on
+@csrf_exempt  # the token in the address is the proof, and a session never votes here
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def vote_link(request: HttpRequest) -> HttpResponse:
@@ -65,6 +66,11 @@ def vote_link(request: HttpRequest) -> HttpResponse:
         _vote(finding, value, reason)
     elif "voted" in request.GET:
         return _page(request, 200, **about, **_standing(finding, value, request.GET["voted"]))
+    elif request.user.has_perm("reviews.view_review") and sight_of(request.user).reads.holds(
+        finding
+    ):
+        # Anyone can make a browser open the link, so it alone must not vote in a person's name.
+        return _page(request, 200, **about, signal=value, confirm=True, as_person=True)
     elif _is_automatic(request) or _needs_confirming(finding) or not _click(finding, value):
         return _page(request, 200, **about, signal=value, confirm=True)
     response = _page(request, 200, **about, **_standing(finding, value, reason))
@@ -139,6 +145,7 @@ def _standing(finding: StoredFinding, value: str, own_reason: str) -> dict[str, 
 
 def _page(request: HttpRequest, status: int, **context: object) -> HttpResponse:
     response = render(request, "feedback/vote.html", context, status=status)
-    response["Content-Security-Policy"] = _POLICY
-    response["Referrer-Policy"] = "no-referrer"
+    response[content_policy.HEADER] = content_policy.NO_SCRIPTS
+    # With none at all, a browser would send the signed-in form from the origin `null`.
+    response["Referrer-Policy"] = "same-origin" if context.get("as_person") else "no-referrer"
     return response

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django import template
 
+from agnus.access.sight import sight_of
 from agnus.diffs import split_lines
 from feedback.corrections.edits import Edit
 from feedback.models import Correction, Proposal
@@ -15,9 +16,9 @@ _KINDS = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 @register.simple_tag
-def waiting_proposals() -> int:
+def waiting_proposals(user: object) -> int:
     waiting = [Proposal.Status.PENDING, Proposal.Status.SHADOW]
-    return Proposal.objects.filter(status__in=waiting).count()
+    return sight_of(user).curates.narrow(Proposal.objects.filter(status__in=waiting)).count()
 
 
 @register.inclusion_tag("feedback/diff.html")

@@ -102,7 +102,7 @@ class LoopsView(generics.GenericAPIView[Loop]):
 
     def get_queryset(self) -> QuerySet[Loop]:
         loops = Loop.objects.select_related("repository", "pull").defer("stored_state_before")
-        return key_of(self.request).narrow(loops)
+        return key_of(self.request).reach.narrow(loops)
 
     def given(self) -> dict[str, Any]:
         form = self.get_serializer(data=self.request.data)

@@ -121,7 +121,7 @@ class ReviewsView(generics.GenericAPIView[Review]):
 
     def get_queryset(self) -> QuerySet[Review]:
         reviews = Review.objects.select_related("repository", "pull").defer("submission", "diff")
-        return key_of(self.request).narrow(reviews)
+        return key_of(self.request).reach.narrow(reviews)
 
 
 class Reviews(ReviewsView):

@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pydantic import PrivateAttr, ValidationError
+from pydantic import ValidationError
 
 from agnus.config import (
     Budget,
     Budgets,
     Endpoint,
     OperatorConfig,
-    ReviewSettings,
     repository_settings,
 )
+from agnus.config.prices import is_priced
 from agnus.config.routing import Tiers
-from agnus.config.tags import TaggedPaths
 from agnus.errors import BadInput
 from agnus.gateway import BudgetSpent, MemoryLedger, Usage
 from agnus.gateway.budgets import BudgetHeld, Limits
 from agnus.git.worktree import Worktree
-from agnus.vocabulary import DataTag
 
 MAX_MODELS = 2
 
@@ -33,7 +31,7 @@ class Player:
 
     @property
     def priced(self) -> bool:
-        return any(each.input_price or each.output_price for each in self.config.endpoints)
+        return all(map(is_priced, self.config.endpoints))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,31 +88,13 @@ def _alone(config: OperatorConfig, name: str, endpoint: Endpoint) -> Player:
     return Player(name=name, config=alone)
 
 
-# Today's patterns are matched on their own. In one list with the operator's or an old base's,
-# a `!pattern` of either could undo the other's.
-class _AlsoTagged(TaggedPaths):
-    _today: TaggedPaths = PrivateAttr()
-
-    def tags(self, paths: Sequence[str]) -> frozenset[DataTag]:
-        return super().tags(paths) | self._today.tags(paths)
-
-
-class _AlsoIgnored(ReviewSettings):
-    _today: ReviewSettings = PrivateAttr()
-
-    def ignores(self, path: str) -> bool:
-        return super().ignores(path) or self._today.ignores(path)
-
-
 def under_present_policy(config: OperatorConfig, worktree: Worktree) -> OperatorConfig:
     """What the team keeps from models today is kept from them in old commits too.
 
     Raises BadInput if today's `.agnus.yml` is invalid.
     """
     today = repository_settings(config.defaults, worktree.read)
-    tags = _AlsoTagged(**dict(config.defaults.data_tags))
-    defaults = _AlsoIgnored(**dict(config.defaults, data_tags=tags))
-    tags._today, defaults._today = today.data_tags, today
+    defaults = config.defaults.keeping(today)
     # The operator's commands, such as ESLint, would load an old commit's configuration.
     return config.model_copy(update={"defaults": defaults, "analysers": ()})
 

@@ -168,6 +168,7 @@ class Request:
     from_scratch: bool = False  # show the model the whole change, even what it has seen
     converging: bool = False  # a later round of a fix loop: judge the fix, and nothing else
     for_agent: bool = False  # a coding agent will fix what is found
+    is_skipped: bool = False  # it gets the secret scan alone
     model_ban: str = ""  # why nothing may be sent to a model, if that is so
     deadline: float | None = None  # by `time.monotonic`
 

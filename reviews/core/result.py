@@ -29,6 +29,7 @@ class Skip(StrEnum):
     SUBMODULE = "submodule"
     NO_CONTENT = "no change to its content"
     ONLY_OUTPUTS = "only a notebook's outputs changed"
+    WHOLE_CHANGE = "the pull request is skipped"
     DELETED = "deleted"  # where there is no model to tell
 
 
@@ -119,6 +120,7 @@ class AnswerNote:
     input_tokens: int
     output_tokens: int
     cost: float
+    is_priced: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +150,9 @@ class Receipt:
     cached_tokens: int = 0  # of `input_tokens`
     output_tokens: int = 0
     cost: float = 0.0
+    is_priced: bool | None = None  # whether `cost` covers every call; None if it was not recorded
+    skip: str = ""  # what `skip` in the settings matched, such as `the label chore`
+    is_skipped: bool = False  # it is not if whoever asked for the skip may not override
     rules: tuple[RuleUse, ...] = ()  # checked by pattern, or put in the prompt
     rules_not_checked: tuple[RuleNote, ...] = ()  # blocking ones in scope
     rule_problems: tuple[str, ...] = ()
@@ -158,6 +163,14 @@ class Receipt:
     gaps: tuple[str, ...] = ()  # why the review is incomplete
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
     answers: tuple[AnswerNote, ...] = ()  # to comments on this head; not in the sums above
+
+
+def shown_cost(spent: Receipt | AnswerNote) -> str:
+    was_free = spent.cost == 0 and spent.input_tokens > 0
+    is_known = not was_free if spent.is_priced is None else spent.is_priced
+    if is_known:
+        return f"{spent.cost:.4f}"
+    return f"over {spent.cost:.4f}" if spent.cost else "unknown"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,6 +208,9 @@ class Result:
         found = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
         if self.receipt.gaps:
             return f"Review incomplete, with {found} so far" if found else "Review incomplete"
+        if self.receipt.is_skipped:
+            scanned = f", but its secret scan has {found}" if found else ""
+            return f"Skipped for {self.receipt.skip}{scanned}"
         nothing = "No open findings" if self.findings else "No findings"
         only = " (deterministic checks only)" if self.receipt.model is None else ""
         return f"{found or nothing}{only}"

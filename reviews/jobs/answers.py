@@ -8,7 +8,6 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.db import transaction
 
-from agnus.config import load_operator_config
 from agnus.diffs.text import storable
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteComment
@@ -16,6 +15,7 @@ from agnus.limits.buckets import Bucket, draw
 from agnus.models import KeptReply
 from agnus.redaction.digests import keyed_digest
 from agnus.redaction.secrets import mask_message
+from agnus.repositories.settings import config_for
 from reviews.core.finding import Source
 from reviews.core.talk import Message, Outcome, Question, Response
 from reviews.jobs.commands import MAX_COMMENT, Answer, Command
@@ -125,7 +125,7 @@ def _answer_id(command: Command) -> UUID:
 
 
 def _past_a_limit(command: Command, pull: PullRequest, thread: Thread | None) -> Answer | None:
-    if not load_operator_config().endpoints:
+    if not config_for(None).endpoints:
         return None
     # Held until the answer is stored, so that comments at once cannot all find room.
     command.lease.lock(f"answers:{pull.pk}")

@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 from uuid import UUID
 
-from agnus.config import load_operator_config, repository_settings
+from agnus.config import repository_settings
 from agnus.errors import BadInput
 from agnus.forges.protocol import Forge
 from agnus.gateway import Gateway, ModelFailed
 from agnus.git.trees import GitTree
 from agnus.limits.ledger import DatabaseLedger
 from agnus.redaction.secrets import mask_message
+from agnus.repositories.settings import config_for
 from reviews.context.issues import linked_issues
 from reviews.context.standards import own_rules
 from reviews.core.request import Request
@@ -35,7 +36,7 @@ def consult(
     ask: Callable[[Talk], Response],
 ) -> tuple[str, Response]:
     """The head, and the response. `account` has the budget of one review."""
-    repository, config = command.repository, load_operator_config()
+    repository, config = command.repository, config_for(command.repository)
     remote = forge.pull(repository.path, pull.number)
     if remote.is_outside(repository.forge_id):
         raise BadInput("Another repository has taken this one's name.")

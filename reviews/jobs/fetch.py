@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from agnus.config import ReviewSettings, load_operator_config, repository_settings
+from agnus.config import ReviewSettings, repository_settings
 from agnus.errors import BadInput, TryLater
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemotePull
 from agnus.models import Repository
 from agnus.redaction.secrets import is_masked_path, mask_path
+from agnus.repositories.settings import config_for
 from agnus.threads import ContextPool
 from reviews.mirrors import mirror_of
 from reviews.models import Review
@@ -44,7 +45,7 @@ def fetching(review: Review, number: int, forge: Forge) -> Iterator[Callable[[],
 
 def base_settings(repository: Repository, remote: RemotePull, forge: Forge) -> ReviewSettings:
     """The base branch's. If those cannot be had, the last that held: there must be a way out."""
-    defaults, mirror = load_operator_config().defaults, mirror_of(repository)
+    defaults, mirror = config_for(repository).defaults, mirror_of(repository)
     with suppress(BadInput, TryLater):
         tip = mirror.fetch(
             forge.remote(repository.path),

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from agnus.config import OperatorConfig, ReviewSettings, load_operator_config, repository_settings
+from agnus.config import OperatorConfig, ReviewSettings
+from agnus.config.review import file_settings
 from agnus.diffs import Change, TextTree, Tree, change_from_diff, format_diff, parse_diff
 from agnus.diffs.text import decode, storable
 from agnus.errors import BadInput, RateLimited
@@ -16,6 +17,7 @@ from agnus.git.trees import GitTree
 from agnus.jobs import Lease
 from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
+from agnus.repositories.settings import config_for
 from agnus.vocabulary import DataTag
 from reviews.context.graph.stored import stored_graph
 from reviews.context.history.snippets import RepositoryHistory
@@ -26,6 +28,7 @@ from reviews.core.request import CodeGraph, History, ModuleHistory, Request, Sni
 from reviews.core.result import Result, Verdict
 from reviews.fix_loop.rounds import earlier_rounds, follows_a_fix, is_for_agent
 from reviews.jobs.record import history_of
+from reviews.jobs.skips import Skip, note_skip, only_secrets, skip_for
 from reviews.learning import Learning
 from reviews.mirrors import mirror_of
 from reviews.models import Review
@@ -93,7 +96,8 @@ def examine_pull(
         base_branch = change.before.at(base_tip)
         described = replace(change, title=remote.title, description=remote.description)
         issues = partial(linked_issues, forge, review.repository.path, remote)
-        _examine(lease, learning, review, described, base_branch, base_tip, issues)
+        skipping = partial(skip_for, review, remote=remote, forge=forge)
+        _examine(lease, learning, review, described, base_branch, base_tip, issues, skipping)
 
 
 def examine_submission(lease: Lease, learning: Learning, review: Review) -> None:
@@ -118,11 +122,13 @@ def _examine(
     base: Tree,
     base_tip: str = "",  # the commit of `base`, for a pull request
     issues: Callable[[], Sequence[Snippet]] = tuple,
+    skipping: Callable[[ReviewSettings], Skip] = lambda _: Skip(),
 ) -> None:
-    config = load_operator_config()
-    settings, ban = _defaults(config, review.repository), ""
+    config = config_for(review.repository)
+    settings, ban = config.defaults, ""
     try:
-        settings = repository_settings(settings, base.read)
+        settings = settings.beneath(own_settings := file_settings(base.read))
+        _remember(review, own_settings)
     except BadInput as error:
         # Its ignore patterns may be what keeps some file from the model.
         ban = f"Nothing was sent to a model, as the base branch's settings are invalid: {error}"
@@ -168,8 +174,12 @@ def _examine(
         model_ban=ban,
         deadline=lease.deadline - PUBLISHING_RESERVE_SECONDS,
     )
-    result, masked_diff = review_change(request)
+    skip = Skip() if ban else skipping(settings)
+    result, masked_diff = review_change(only_secrets(request) if skip.is_taken else request)
+    receipt = replace(result.receipt, skip=skip.match, is_skipped=skip.is_taken)
+    result = replace(result, receipt=receipt)
     lease.confirm()
+    note_skip(review, skip)
     if review.finishes and latest and _is_no_further(result, latest.result):
         raise NoProgress
     if result.retry_after and review.model_waits < len(WAITS_FOR_MODEL):
@@ -208,8 +218,8 @@ def _curated(review: Review, vault: Vault, tip: str, *, settings_hold: bool) -> 
     return standards_for(repository, vault, sync=sync)
 
 
-def _defaults(config: OperatorConfig, repository: Repository) -> ReviewSettings:
-    if repository.precision_threshold is None:
-        return config.defaults
-    own = {"precision_threshold": repository.precision_threshold}
-    return config.defaults.model_copy(update=own)
+def _remember(review: Review, own: ReviewSettings) -> None:
+    repository, given = review.repository, own.given()
+    is_its_file = review.pull and review.base_ref == repository.default_branch
+    if is_its_file and given != repository.file_settings:
+        Repository.objects.filter(pk=repository.pk).update(file_settings=given)

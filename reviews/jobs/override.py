@@ -4,7 +4,7 @@ from django.db import transaction
 
 from agnus import audit
 from agnus.forges.protocol import Forge
-from agnus.forges.values import RemotePull, StatusState
+from agnus.forges.values import StatusState
 from reviews.jobs.commands import Answer, Command
 from reviews.jobs.fetch import base_settings
 from reviews.models import Override, PullRequest
@@ -33,7 +33,7 @@ def override(command: Command, forge: Forge) -> Answer:
             "comment. Comment again to override it."
         )
     command.lease.lock(pull.lock_name)
-    given = _stored(command, pull, remote)
+    given = store_override(pull, head, author, command.argument)
     page = forge.pull_url(repository.path, remote.number)
     show(pull, head, forge, StatusState.SUCCESS, "Overridden", page)
     return Answer(
@@ -43,19 +43,24 @@ def override(command: Command, forge: Forge) -> Answer:
 
 
 @transaction.atomic
-def _stored(command: Command, pull: PullRequest, remote: RemotePull) -> Override:
-    said = {"author": command.author, "reason": command.argument}
-    given, is_new = pull.overrides.get_or_create(head_sha=remote.head_sha, defaults=said)
+def store_override(
+    pull: PullRequest, head: str, author: str, reason: str, *, is_skip: bool = False
+) -> Override:
+    if not is_skip:  # a person's word goes further: it lets a secret pass too
+        pull.overrides.filter(head_sha=head, is_skip=True).delete()
+    said = {"author": author, "reason": reason, "is_skip": is_skip}
+    given, is_new = pull.overrides.get_or_create(head_sha=head, defaults=said)
     if is_new:
-        review = pull.reviews.filter(head_sha=remote.head_sha, dry_run=False).first()
+        review = pull.reviews.filter(head_sha=head, dry_run=False).first()
+        state = (review.verdict or review.status) if review else "not reviewed"
         audit.record(
             "review_overridden",
             actor=given.author,
-            repository=command.repository,
+            repository=pull.repository_id,
             subject=given.reason,
             pr_number=pull.number,
             head_sha=given.head_sha,
-            state=(review.verdict or review.status) if review else "not reviewed",
+            state="skipped" if is_skip else state,
         )
     return given
 

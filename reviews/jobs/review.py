@@ -29,6 +29,7 @@ from reviews.jobs.follow_up import SHORTEST_WAIT
 from reviews.jobs.inputs import ModelAway, NoProgress, examine_pull, examine_submission
 from reviews.jobs.record import record
 from reviews.jobs.republish import with_dismissals
+from reviews.jobs.skips import has_changed
 from reviews.learning import Learning
 from reviews.models import PullRequest, Review
 from reviews.publish.publisher import Publisher
@@ -128,7 +129,7 @@ def _review_pull(lease: Lease, learning: Learning, review: Review, pull: PullReq
         if not review.stored_result:
             with fetching(review, pull.number, forge) as base_tip:
                 remote = _current(lease, review, pull, forge)
-                _refuse_repeat(review, pull)
+                _refuse_repeat(review, pull, remote)
                 with _shown_as_pending(review, forge):
                     examine_pull(lease, learning, review, forge, remote, base_tip())
         if review.dry_run:
@@ -227,10 +228,11 @@ def _current(lease: Lease, review: Review, pull: PullRequest, forge: Forge) -> R
     raise Superseded(why)
 
 
-def _refuse_repeat(review: Review, pull: PullRequest) -> None:
+def _refuse_repeat(review: Review, pull: PullRequest, remote: RemotePull) -> None:
     latest = pull.latest_review
     if review.requested or not latest or latest.status != Status.DONE:
         return
     same = (latest.head_sha, latest.base_ref) == (review.head_sha, review.base_ref)
+    same = same and not has_changed(latest, remote)
     if same and latest.verdict != Verdict.INCOMPLETE and not review.status_pending:
         raise Superseded("This head has been reviewed already.")

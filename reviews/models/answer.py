@@ -62,4 +62,5 @@ class StoredAnswer(models.Model):
             input_tokens=response.usage.input_tokens,
             output_tokens=response.usage.output_tokens,
             cost=response.usage.cost,
+            is_priced=response.usage.is_priced if response.usage.cost else None,
         )

@@ -10,6 +10,7 @@ class Override(models.Model):
     head_sha = models.CharField(max_length=64, db_index=True)
     author = models.CharField(max_length=255)
     reason = models.TextField()
+    is_skip = models.BooleanField(default=False, db_default=False)  # which a secret still fails
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

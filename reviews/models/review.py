@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from agnus.config import ReviewSettings
 from agnus.encryption import EncryptedTextField
-from agnus.models import Repository
+from agnus.models import Mode, Repository
 from agnus.vocabulary import choices
 from reviews.core.finding import Finding, Source
 from reviews.core.report import ReviewOutline, ReviewReport, Status, report_of
@@ -113,8 +113,20 @@ class Review(models.Model):
         return path
 
     @property
+    def outcome(self) -> str:
+        if self.status != Status.DONE:
+            return self.status
+        enforced = not self.pull_id or self.repository.effective_mode is Mode.BLOCKING
+        return self.verdict if enforced or self.verdict != Verdict.FAIL else "advisory"
+
+    @property
+    def shown_summary(self) -> str:
+        is_advisory = self.outcome == "advisory"
+        return self.summary.replace("blocking", "serious") if is_advisory else self.summary
+
+    @property
     def page_url(self) -> str:
-        return f"{settings.AGNUS_BASE_URL}{reverse('admin:reviews_review_change', args=[self.pk])}"
+        return f"{settings.AGNUS_BASE_URL}{reverse('review', args=[self.pk])}"
 
     def update(self, **values: object) -> None:
         """Write these fields and no others."""

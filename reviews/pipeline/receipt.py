@@ -76,6 +76,7 @@ def write_receipt(
         cached_tokens=opinion.usage.cached_tokens,
         output_tokens=opinion.usage.output_tokens,
         cost=opinion.usage.cost,
+        is_priced=opinion.usage.is_priced,
         rules=rulebook.used,
         rules_not_checked=ledger.rules_unchecked,
         rule_problems=request.rule_problems,
@@ -102,4 +103,5 @@ def with_investigation(
         cached_tokens=receipt.cached_tokens + usage.cached_tokens,
         output_tokens=receipt.output_tokens + usage.output_tokens,
         cost=receipt.cost + usage.cost,
+        is_priced=receipt.is_priced and usage.is_priced,
     )

@@ -15,7 +15,7 @@ from reviews.core.result import Result
 from reviews.core.walkthrough import Walkthrough
 from reviews.pipeline.analyse.checks import masked, start_checks
 from reviews.pipeline.analyse.rulebook import NO_ROOM, Rulebook
-from reviews.pipeline.analyse.selection import select_files
+from reviews.pipeline.analyse.selection import select_files, without_files
 from reviews.pipeline.arbitrate.arbitration import Arbitration
 from reviews.pipeline.arbitrate.carried import Resolver
 from reviews.pipeline.arbitrate.fix_rounds import with_silenced
@@ -48,6 +48,7 @@ def review_change(request: Request) -> tuple[Result, Diff]:
     ):
         with timed("analyse"):
             selection = select_files(with_paths_masked(request.change), request.settings)
+            selection = without_files(selection) if request.is_skipped else selection
             request = replace(request, change=selection.change)
             checks = start_checks(request, selection, rulebook, checkers)
             change = checks.scan.change

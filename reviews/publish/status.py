@@ -133,4 +133,4 @@ def _paused_by(pull: PullRequest, sha: str) -> str | None:
 
 def _override(pull: PullRequest, sha: str) -> Override | None:
     here = Override.objects.filter(pull__repository=pull.repository_id, pull__open=True)
-    return here.filter(head_sha=sha).first()
+    return here.filter(head_sha=sha, is_skip=False).first()

@@ -16,7 +16,7 @@ WORDS = (
 
 
 def store(findings):
-    history(findings=findings, repositories=50, days=365, rules=RULES)
+    history(findings=findings, repositories=600, days=365, rules=RULES)
     _pulls()
     _corrections(findings // 10)
     _jobs_and_deliveries()

@@ -13,6 +13,7 @@ from tests.bench.database import own_database
 
 REPEATS = 5
 TARGET_MS = 300
+MEMBER_OF = 500
 COLUMNS = ("plain", "filter", "rare filter", "search", "rare search", "late page")
 
 
@@ -69,6 +70,28 @@ def admin_queries(small):
     return dict(sorted(queries.items()))
 
 
+def as_member(small):
+    """A curator of 500 repositories, and the lists and pages that are open to them."""
+    from django.test import Client
+
+    from agnus.models import Grant, Repository
+    from feedback.dashboard.views import SECTIONS
+    from tests.support.people import member
+
+    user = member(*Repository.objects.order_by("-pk")[:MEMBER_OF])
+    Grant.objects.create(user=user, role=Grant.Role.CURATOR)
+    (client := Client(SERVER_NAME="localhost")).force_login(user)
+    pages = {
+        # Their own last page is not the list's.
+        path: (*queries[:-1], queries[-1] and "p=10")
+        for path, queries in admin_queries(small).items()
+        if client.get(path).status_code == 200
+    }
+    alone = ("", None, None, None, None, None)
+    pages |= {f"/{each.path}": ("", "period=365", *alone[2:]) for each in SECTIONS}
+    return client, pages | {"/account/": alone}
+
+
 def report(only=""):
     from django.test import Client
 
@@ -78,7 +101,7 @@ def report(only=""):
     small = Repository.objects.latest("pk")
     key = {"Authorization": f"Bearer {create_key('benchmark', 'hook')}"}
     clients = [(Client(SERVER_NAME="localhost", headers=key), api_queries(small))]
-    clients += [(signed_in(), admin_queries(small))]
+    clients += [(signed_in(), admin_queries(small)), member := as_member(small)]
     print(f"\nMedian of {REPEATS} in ms, as elapsed / CPU of Django and PostgreSQL together.\n")
     print(f"| page | {' | '.join(COLUMNS)} |\n{'|---' * (len(COLUMNS) + 1)}|")
     elapsed = []
@@ -90,7 +113,8 @@ def report(only=""):
             ]
             elapsed += [each[0] for each in times if each]
             cells = ["{:.0f} / {:.0f}".format(*each) if each else "" for each in times]
-            print(f"| {path} | {' | '.join(cells)} |", flush=True)
+            whose = " (member)" * (client is member[0])
+            print(f"| {path}{whose} | {' | '.join(cells)} |", flush=True)
     slow = sum(each >= TARGET_MS for each in elapsed)
     print(f"\nSlowest: {max(elapsed):.0f} ms. {slow} of {len(elapsed)} miss {TARGET_MS} ms.")
     print(f"Load average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")

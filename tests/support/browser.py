@@ -23,16 +23,22 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """Fails the test if a page asks another host for anything, or a script throws."""
+    """Fails the test if a page asks another host for anything, a script throws, or our
+    Content-Security-Policy stops something."""
     faults = []
 
     def refuse(route):
         faults.append(f"request to {route.request.url}")
         route.abort()
 
+    def note_refusal(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", "localhost"), refuse)
         context.on("weberror", lambda fault: faults.append(str(fault.error)))
+        context.on("console", note_refusal)
         yield context.new_page()
     assert not faults
 

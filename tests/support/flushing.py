@@ -12,7 +12,7 @@ _MADE_BY_MIGRATING = {"auth_permission", "django_content_type", "django_migratio
 
 
 def _delete_rows(_):
-    from feedback.proposals.curators import ensure_curators
+    from agnus.access.permissions import ensure_curators
 
     tables = set(connection.introspection.table_names()) - _MADE_BY_MIGRATING
     with transaction.atomic(), connection.cursor() as cursor:

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 from django.utils import timezone
 
-from agnus.models import ApiKey, AuditEvent, Connection, Job
+from agnus.models import ApiKey, AuditEvent, Connection, Grant, Job, Provider
 from agnus.repositories.connect import create_repository
 from feedback.models import EscapedBug, Signal, Suppression, Variant
 from feedback.signals.record import record_signal
@@ -22,6 +22,16 @@ from tests.support.proposals import pending_proposal, stored_rule
 from tests.support.submissions import BUGGY_DIFF
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+PAGES = (
+    "admin/",
+    "dashboard/",
+    "account/",
+    "findings/",
+    "repositories/",
+    "reviews/",
+    "setup/",
+    "sign-in/",
+)
 _PARAMETER = re.compile(r"\^?\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
 _WRITE = re.compile(r"\b(?:INSERT INTO|UPDATE|DELETE FROM) \"(\w+)")
 
@@ -86,6 +96,8 @@ def installation_rows() -> dict[str, Model]:
         ApiKey.objects.create(name="ci", role="hook"),
         User.objects.create_user("author"),
         Group.objects.create(name="readers"),
+        provider := Provider.objects.create(name="Company", slug="company", kind="gitea"),
+        Grant.objects.create(role="reader", provider=provider, group="auditors"),
         Variant.objects.create(measured_at=timezone.now(), **dict.fromkeys(figures, 1)),
         Job.objects.first(),
         AuditEvent.objects.first(),

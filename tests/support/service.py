@@ -77,6 +77,10 @@ class Service:
             for job in due:
                 run_job(job.pk)
 
+    def work_until(self, condition):
+        """For a real forge, whose webhooks come when they come."""
+        wait_until(lambda: self.work() or condition(), "the jobs to have their effect")
+
     @contextmanager
     def working_until(self, reached, release):
         """Work on another thread. The block runs after `reached()`, and before `release()`."""

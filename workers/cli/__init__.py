@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -40,6 +41,23 @@ app.add_typer(config.config, name="config")
 app.add_typer(rules.rules, name="rules")
 for process in (processes.migrate, processes.web, processes.worker, processes.scheduler):
     app.command(rich_help_panel="Parts of `up`, for production")(process)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"agnus {version('agnus')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version, and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

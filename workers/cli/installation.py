@@ -113,6 +113,28 @@ def create(
     print(create_key(name, role, repository or []))
 
 
+@keys.command("list")
+def list_keys() -> None:
+    """Show each key's prefix, role, state, name and repositories."""
+    join()
+    from agnus.models import ApiKey
+
+    for key in ApiKey.objects.prefetch_related("repositories").order_by("pk"):
+        state = "revoked" if key.revoked else "live"
+        name = "".join(filter(str.isprintable, key.name))
+        print(f"{key.prefix}  {key.role:<7}  {state:<7}  {name}  ({key.scope})")
+
+
+@keys.command()
+def revoke(key: Annotated[str, typer.Argument(help="Its prefix, or its name.")]) -> None:
+    """Revoke a key. This is final."""
+    join()
+    from agnus.repositories.keys import revoke_key
+
+    revoked = revoke_key(key)
+    print(f"Revoked {revoked.prefix}.")
+
+
 def password(user: Annotated[str, typer.Argument()] = "admin") -> None:
     """Give an admin user a new password, and print it."""
     join()

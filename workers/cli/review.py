@@ -72,14 +72,19 @@ def fix(
         raise BadInput("--coder is empty. Give the command that runs your coding agent.")
     if not (worktree := Worktree.find(Path.cwd())):
         raise BadInput("This folder is not in a git repository.")
-    name, stored = repository or worktree.served_name, []
+    name, stored, config = repository or worktree.served_name, [], None
     if setting("AGNUS_URL"):
-        from workers.client.rules import stored_rules
+        from workers.client.rules import served_config, stored_rules
 
-        stored = stored_rules(name, say)
+        stored, config = stored_rules(name, say), served_config(name)
     # The base is settled once: a coder that commits may move the branch that `base` names.
     loop = LocalLoop(
-        worktree, worktree.base(base), Coder(command=coder, timeout=timeout), max_rounds, stored
+        worktree,
+        worktree.base(base),
+        Coder(command=coder, timeout=timeout),
+        max_rounds,
+        stored,
+        config,
     )
     if open_pr:
         from workers.fix.pull_request import check_ready, open_pull_request

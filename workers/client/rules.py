@@ -1,4 +1,4 @@
-"""The rules that the service stores for a repository."""
+"""The rules and settings that the service has for a repository."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from agnus.config import OperatorConfig, ReviewSettings, load_operator_config
 from rules.values import RuleContent, Standard
 from workers.client.service import Client, NotFound
 
@@ -20,6 +21,19 @@ def stored_rules(repository: str | None, warn: Callable[[str], None]) -> list[St
             return [_standard(each) for each in _listed(client, "rules", repository=known["name"])]
     warn("Warning: only rule files apply, as the service does not know this repository.")
     return []
+
+
+def served_config(repository: str | None) -> OperatorConfig:
+    """This machine's models, with the settings that the service lays above .agnus.yml."""
+    config = load_operator_config()
+    with suppress(NotFound):
+        if repository:
+            served = Client().call("GET", f"settings?{urlencode({'repository': repository})}")
+            locked = [each["key"] for each in served["items"] if each["locked"]]
+            theirs = ReviewSettings.model_validate(served["above_the_file"])
+            defaults = config.defaults.beneath(theirs, locking=locked)
+            return config.model_copy(update={"defaults": defaults})
+    return config
 
 
 def _listed(client: Client, route: str, **filters: str) -> Iterator[dict[str, Any]]:

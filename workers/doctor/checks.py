@@ -42,7 +42,7 @@ def diagnose() -> Iterator[Check]:
     else:
         for subject in ("queue", "forge"):
             yield Check(subject=subject, passed=False, message="not checked: needs the database.")
-    yield from check_models()
+    yield from check_models(_with_stored if database.passed else load_operator_config)
 
 
 def _check(subject: str, probe: Callable[[], str]) -> Check:
@@ -105,9 +105,15 @@ def _forge(connection: "Connection") -> str:
     return f"signed in as {account}."
 
 
-def check_models() -> Iterator[Check]:
+def _with_stored() -> OperatorConfig:
+    from agnus.repositories.settings import config_for
+
+    return config_for(None)
+
+
+def check_models(load: Callable[[], OperatorConfig] = load_operator_config) -> Iterator[Check]:
     try:
-        config = load_operator_config()
+        config = load()
     except BadInput as problem:
         yield Check(subject="configuration", passed=False, message=str(problem))
         return
@@ -119,7 +125,7 @@ def check_models() -> Iterator[Check]:
         subject = f"model {endpoint.name}" if len(endpoints) > 1 else "model"
         yield _model(subject, endpoint, reviews=endpoint in config.endpoints)
     if not endpoints:
-        advice = "none set, so deterministic checks only. To add one, set OPENAI_API_KEY."
+        advice = "none set, so deterministic checks only. Set OPENAI_API_KEY, or open /setup/."
         yield Check(subject="model", passed=True, message=advice)
     if config.embeddings.enabled and config.embeddings.base_url:
         yield _check("embeddings", partial(_embeddings, Gateway(config).embedder))

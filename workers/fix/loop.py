@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agnus.config import OperatorConfig
 from agnus.diffs import Diff
 from agnus.errors import BadInput, TryLater
 from agnus.git.worktree import Worktree
@@ -25,9 +26,10 @@ class LocalLoop:
         coder: Coder,
         max_rounds: int,
         stored_rules: Sequence[Standard] = (),
+        config: OperatorConfig | None = None,
     ) -> None:
         self._worktree, self._base_sha, self._coder = worktree, base_sha, coder
-        self._stored_rules, self._history = stored_rules, History()
+        self._stored_rules, self._config, self._history = stored_rules, config, History()
         self.state = LoopState(max_rounds=max_rounds)
         self.rounds: list[tuple[Result, Diff]] = []  # each diff has its secrets masked
         self.saved: str | None = None  # the ref that holds the files as they were
@@ -49,7 +51,7 @@ class LocalLoop:
 
     def _review(self) -> None:
         with worktree_change(self._worktree, self._base_sha) as local:
-            request = local_request(local, stored=self._stored_rules)
+            request = local_request(local, self._config, self._stored_rules)
             request = replace(
                 request, history=self._history, converging=bool(self.rounds), for_agent=True
             )

@@ -11,7 +11,7 @@ from reviews.context.standards import own_rules
 from reviews.local import standards_in_force
 from rules.matches import reaches
 from rules.values import RuleStatus, Standard
-from workers.client.rules import stored_rules
+from workers.client.rules import served_config, stored_rules
 from workers.mcp.checkout import Checkout, file_paths
 from workers.mcp.room import MAIN_CHARACTERS, SIDE_CHARACTERS, IfAny, fitting
 
@@ -49,14 +49,13 @@ def rules_for(checkout: Checkout, written: Sequence[str], base: str | None) -> A
     worktree, served = checkout.open(), setting("AGNUS_URL")
     asked = file_paths(worktree, written)
     # A service reviews by its own operator's defaults, not by this machine's.
-    defaults = ReviewSettings() if served else load_operator_config().defaults
+    name = checkout.repository or worktree.served_name
+    defaults = (served_config(name) if served else load_operator_config()).defaults
     with worktree.tree(worktree.base(base or checkout.base)) as tree:
         settings = repository_settings(defaults, tree.read)
         own = own_rules(tree, settings)
     notes: list[str] = []
-    stored = (
-        stored_rules(checkout.repository or worktree.served_name, notes.append) if served else []
-    )
+    stored = stored_rules(name, notes.append) if served else []
     if ignored := [path for path in asked if settings.ignores(path)]:
         notes.append(f"Ignored by settings, so no rule applies: {some_of(ignored, 10)}.")
     paths = [path for path in asked if path not in ignored]

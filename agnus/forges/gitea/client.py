@@ -54,6 +54,10 @@ class _Label(shapes.Created):
     name: str
 
 
+class _Team(shapes.Named):
+    organization: shapes.Named
+
+
 class Client(RestForge):
     supports_suggestions = False
     numbers_comments_together = True
@@ -225,6 +229,11 @@ class Client(RestForge):
         for review in self._api.every(_Review, path):
             if review.state != "PENDING" and review.comments_count:
                 yield self._api.call("GET", f"{path}/{review.id}/comments").items(ReviewComment)
+
+    def _own_groups(self) -> list[str]:
+        organisations = [each.name for each in self._api.every(shapes.Named, "/user/orgs")]
+        teams = self._api.every(_Team, "/user/teams")
+        return [*organisations, *(f"{each.organization.name}/{each.name}" for each in teams)]
 
     def _hooks_path(self, target: str) -> str:
         if "/" in target:

@@ -46,8 +46,13 @@ def _pull_request(content: bytes) -> Event | None:
         return read(PullEvent, content).closed()
     if action in ("opened", "reopened", "synchronized"):
         return read(PullEvent, content).changed()
-    if action == "edited" and (edit := read(_EditEvent, content)).needs_review:
+    edit = read(_EditEvent, content) if action == "edited" else None
+    if edit and edit.needs_review:
         return edit.changed()
+    if action in ("label_updated", "label_cleared") or (
+        edit and edit.changes and edit.changes.title
+    ):
+        return read(PullEvent, content).edited()
     return None
 
 
@@ -77,7 +82,7 @@ class Reader:
     def event(self, headers: Mapping[str, str], body: bytes) -> Event | None:
         content = deliveries.payload(headers, body)
         name = header(headers, "X-Gitea-Event", "X-Forgejo-Event")
-        if name in ("pull_request", "pull_request_sync"):
+        if name in ("pull_request", "pull_request_sync", "pull_request_label"):
             return _pull_request(content)
         if name == "issue_comment":
             return _issue_comment(content)

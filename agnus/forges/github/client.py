@@ -31,6 +31,11 @@ class _Installed(shapes.Shape):
     repositories: list[shapes.Repository]
 
 
+class _InOrganisation(shapes.Shape):
+    organization: shapes.User
+    slug: str = ""  # of a team
+
+
 class Client(RestForge):
     supports_suggestions = True
     numbers_comments_together = False
@@ -181,6 +186,13 @@ class Client(RestForge):
             for reaction in self._api.every(shapes.Reaction, path)
             if reaction.is_thumb
         ]
+
+    def _own_groups(self) -> list[str]:
+        found = []
+        for path in ("/user/memberships/orgs?state=active", "/user/teams"):
+            with suppress(Forbidden, NotOnForge):  # an App may lack the permission
+                found += self._api.every(_InOrganisation, path)
+        return [f"{each.organization.login}/{each.slug}".rstrip("/") for each in found]
 
     def _hooks_path(self, target: str) -> str:
         place = repository_path(target) if "/" in target else f"/orgs/{segment(target)}"

@@ -11,6 +11,7 @@ from agnus.forges.values import Claim, Commented, Event, MergeQueued, Repository
 
 class _Changes(shapes.Shape):
     base: shapes.Shape | None = None
+    title: shapes.Shape | None = None
 
 
 class _Edit(shapes.Shape):
@@ -46,8 +47,11 @@ def _pull_request(action: str, content: bytes) -> Event | None:
         return read(PullEvent, content).closed()
     if action in ("opened", "reopened", "ready_for_review", "synchronize"):
         return read(PullEvent, content).changed()
-    if action == "edited" and (changes := read(_Edit, content).changes) and changes.base:
+    changes = read(_Edit, content).changes if action == "edited" else None
+    if changes and changes.base:
         return read(PullEvent, content).changed()
+    if action in ("labeled", "unlabeled") or (changes and changes.title):
+        return read(PullEvent, content).edited()
     return None
 
 

@@ -1,7 +1,5 @@
 """GitLab's API through python-gitlab, without its retries and pauses."""
 
-import os
-import ssl
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +10,7 @@ from agnus.forges import api
 from agnus.forges.protocol import Pace
 from agnus.forges.replies import Reply
 from agnus.forges.values import Credentials
+from agnus.tls import trusted_certificates
 
 
 class GitLabApi(api.Api):
@@ -20,13 +19,11 @@ class GitLabApi(api.Api):
     def __init__(self, credentials: Credentials, pace: Pace) -> None:
         super().__init__(f"{credentials.base_url}/api/v4", pace)
         self._token = credentials.token
-        # The system's certificates, or those of SSL_CERT_FILE, as for Agnus's other calls.
-        trusted = os.environ.get("REQUESTS_CA_BUNDLE") or ssl.get_default_verify_paths().cafile
         self._client = gitlab.Gitlab(
             credentials.base_url,
             user_agent="agnus",
             timeout=api.TIMEOUT,
-            ssl_verify=trusted or True,
+            ssl_verify=trusted_certificates(),
         )
         self._answers: list[Any] = []
         session = self._client.session

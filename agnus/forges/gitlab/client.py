@@ -20,6 +20,7 @@ from agnus.forges.values import (
     Credentials,
     InlineComment,
     ListedPull,
+    Membership,
     MergeGroup,
     NewPull,
     Reaction,
@@ -33,7 +34,7 @@ from agnus.forges.values import (
 )
 from agnus.git.fetches import Remote
 
-DEVELOPER = 30
+GUEST, REPORTER, DEVELOPER = 10, 20, 30
 MAX_PAGES_OF_PULLS = 10
 RECENT_PULLS = 50  # each costs a call for its threads
 _THUMBS = {"thumbsup": True, "thumbsdown": False}
@@ -42,6 +43,10 @@ _LATEST_FIRST = "state=all&order_by=updated_at&sort=desc"
 
 class _Token(Shape):
     scopes: list[str]
+
+
+class _Group(Shape):
+    full_path: str
 
 
 class Client:
@@ -69,6 +74,19 @@ class Client:
 
     def account(self) -> str:
         return self._ourselves().username
+
+    def membership(self) -> Membership:
+        user = self._ourselves()
+        groups = self._api.every(_Group, f"/groups?min_access_level={GUEST}")
+        # A guest of a private project may not read its code.
+        query = f"membership=true&min_access_level={REPORTER}&simple=true"
+        return Membership(
+            user_id=str(user.id),
+            login=user.username,
+            email=user.email or "",
+            groups=tuple(each.full_path for each in groups),
+            repositories=tuple(str(p.id) for p in self._api.every(Created, f"/projects?{query}")),
+        )
 
     def repository(self, name: str) -> RemoteRepository:
         found = self._api.call("GET", f"/projects/{segment(name)}").read(shapes.Project).value()

@@ -12,6 +12,7 @@ _BOT = re.compile(r"(project|group)_\d+_bot\w*|service_account_\w+|GitLabDuo", r
 class User(Shape):
     id: int = 0
     username: Label
+    email: Text | None = None
     bot: bool = False
     is_admin: bool = False
 
@@ -61,6 +62,7 @@ class Described(Shape):
     title: Text
     description: Text | None = None
     state: str
+    source_branch: Text = ""
     target_branch: Label
     target_project_id: Id | None = None
     draft: bool = False
@@ -68,7 +70,9 @@ class Described(Shape):
     merge_commit_sha: ShaOrEmpty | None = None
     squash_commit_sha: ShaOrEmpty | None = None
 
-    def as_pull(self, *, author: str, head_sha: str, base_sha: str = "") -> values.RemotePull:
+    def as_pull(
+        self, *, author: str, head_sha: str, labels: list[str], base_sha: str = ""
+    ) -> values.RemotePull:
         merged = self.state == "merged"
         # A fast-forward makes no commit of its own.
         landed = self.merge_commit_sha or self.squash_commit_sha or head_sha
@@ -78,6 +82,8 @@ class Described(Shape):
             description=self.description or "",
             author=author,
             head_sha=head_sha,
+            head_ref=self.source_branch,
+            labels=tuple(labels),
             base_ref=self.target_branch,
             base_sha=base_sha,
             draft=self.draft or self.work_in_progress,
@@ -91,7 +97,7 @@ class Described(Shape):
 class MergeRequest(Described):
     sha: Sha
     author: User | None = None
-    source_branch: Text
+    labels: list[Text] = []
     source_project_id: Id | None = None
     created_at: Moment
     updated_at: Moment
@@ -105,6 +111,7 @@ class MergeRequest(Described):
         return self.as_pull(
             author=self.author.username if self.author else "ghost",
             head_sha=self.sha,
+            labels=self.labels,
             base_sha=(self.diff_refs.start_sha or "") if self.diff_refs else "",
         )
 

@@ -19,6 +19,7 @@ from agnus.forges.values import (
     Event,
     PullChanged,
     PullClosed,
+    PullEdited,
     RemoteComment,
     RemoteRepository,
 )
@@ -57,7 +58,12 @@ class _Request(shapes.Described):
     last_commit: _Commit | None = None
 
 
+class _Label(Shape):
+    title: Text
+
+
 class _RequestEvent(_Delivery):
+    labels: list[_Label] | None = None
     object_attributes: _Request
     changes: dict[str, object] | None = None
 
@@ -70,7 +76,8 @@ def _merge_request(content: bytes) -> Event | None:
     # The author comes only as a number.
     is_author = user and (request.action == "open" or user.id == request.author_id)
     author = user.username if user and is_author else ""
-    pull = request.as_pull(author=author, head_sha=request.last_commit.id)
+    labels, sender = [each.title for each in event.labels or ()], user.username if user else ""
+    pull = request.as_pull(author=author, head_sha=request.last_commit.id, labels=labels)
     if request.action in ("close", "merge"):
         return PullClosed(repository=event.project.value(), pull=pull)
     changed = set(event.changes or ())
@@ -79,8 +86,9 @@ def _merge_request(content: bytes) -> Event | None:
         request.oldrev or is_ready or "target_branch" in changed
     )
     if request.action in ("open", "reopen") or is_new:
-        sender = user.username if user else ""
         return PullChanged(repository=event.project.value(), pull=pull, sender=sender)
+    if changed & {"title", "labels"}:
+        return PullEdited(repository=event.project.value(), pull=pull, sender=sender)
     return None
 
 

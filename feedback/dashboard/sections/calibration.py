@@ -32,7 +32,7 @@ _MEASURES = {
 
 def build(scope: Scope) -> Page:
     applying = applying_to(scope.repository) if scope.repository else Q()
-    in_force = Calibration.objects.filter(applying, status=Status.IN_FORCE)
+    in_force = scope.reach.narrow(Calibration.objects.filter(applying, status=Status.IN_FORCE))
     in_force = in_force.select_related("repository", "organisation").defer("curve", "bins")
     fallen = in_force.filter(threshold=None, author=AUTHOR)[:FALLEN_SHOWN]
     # A repository's own comes first, and of several the one that rests on most labels.
@@ -45,14 +45,17 @@ def build(scope: Scope) -> Page:
         Figure(title=title, cell=_cell(shown, field), note=note)
         for field, (title, _, note) in _MEASURES.items()
     ]
-    variants = Variant.objects.filter(current=True).order_by("category", "endpoint")
-    panels = [_curve(shown), _bins(shown), _history(shown, scope), _precisions(variants)]
+    variants = scope.reach.narrow(
+        Variant.objects.filter(current=True).order_by("category", "endpoint")
+    )
+    panels = [_curve(shown), _bins(shown), _history(shown, scope)]
+    panels += [_precisions(variants), _variants(variants)] if scope.reach.is_everything else []
     notices = [each.reason for each in fallen]
     if shown:
         notices.append(f"{shown}{', pinned' if shown.pinned else ''}: {shown.reason}")
     return Page(
         figures=figures,
-        panels=[*panels, _variants(variants), _in_force(listed)],
+        panels=[*panels, _in_force(listed)],
         notice=" ".join(notices),
     )
 
@@ -162,12 +165,17 @@ def _variants(variants: QuerySet[Variant]) -> Panel:
             [
                 Cell(value=f"{each.category}: {each.endpoint}"),
                 Cell(value=each.model),
-                *(number(getattr(each, at), page_of(each), unit) for at, unit in columns.values()),
+                *(_measure(each, at, unit) for at, unit in columns.values()),
             ]
             for each in variants
         ],
         wide=True,
     )
+
+
+def _measure(variant: Variant, name: str, unit: Unit) -> Cell:
+    value = getattr(variant, name)
+    return number(None if unit is Unit.COST and not value else value, page_of(variant), unit)
 
 
 def _in_force(listed: list[Calibration]) -> Panel:

@@ -24,7 +24,8 @@ _NOT_ANALYSED = (
 
 def build(scope: Scope) -> Page:
     stats = stats_of(scope.select(Correction), scope.select(Proposal, "decided_at"))
-    rules = Rule.objects.only("statement", "created_at")
+    # A rule is judged in all the repositories that it covers.
+    rules = scope.reach.narrow(Rule.objects.only("statement", "created_at"), shared=False)
     if scope.repository:
         rules = rules.filter(applying_to(scope.repository))
     ailing = {name: list(find(rules)) for name, find in rule_health.AILMENTS.items()}
@@ -41,7 +42,7 @@ def build(scope: Scope) -> Page:
         _corrections(scope, "type", "analysis_type", stats.by_type, _NOT_ANALYSED),
         _corrections(scope, "status", "status", stats.by_status, _NO_CORRECTIONS),
         _violated(scope, stats),
-        _noisy(ailing["noisy"]),
+        _noisy(scope, ailing["noisy"]),
         _silent(ailing["silent"]),
         _stale(ailing["stale"]),
     ]
@@ -98,10 +99,10 @@ def _violated(scope: Scope, stats: Stats) -> Panel:
     )
 
 
-def _noisy(rules: list[Rule]) -> Panel:
+def _noisy(scope: Scope, rules: list[Rule]) -> Panel:
     by_id = {rule.pk: rule for rule in rules}
     records = rule_health.mostly_rejected().filter(rule_id__in=by_id)
-    scope, rows = Scope(since=rule_health.recent().date()), []
+    scope, rows = Scope(reach=scope.reach, since=rule_health.recent().date()), []
     worst_first = records.order_by("-rejected", "rule_id")
     for pk, accepted, rejected in worst_first.values_list("rule_id", "accepted", "rejected"):
         good, bad, both = (

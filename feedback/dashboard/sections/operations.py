@@ -9,13 +9,22 @@ from django.utils import timezone
 from agnus.jobs import Queue
 from agnus.models import Job
 from feedback.dashboard.counts import Trends, over_time
-from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, number, ratio
+from feedback.dashboard.page import Cell, Chart, Figure, Page, Panel, Unit, cost, number, ratio
 from feedback.dashboard.scope import Scope, rows_of
 from feedback.models import DailyCount
 from reviews.admin import DurationFilter
 from reviews.models import Review
 
-_MEASURES = ("reviews", "accepted", "incomplete", "timed", "seconds", "cost", *DailyCount.UNDER)
+_MEASURES = (
+    "reviews",
+    "accepted",
+    "incomplete",
+    "timed",
+    "seconds",
+    "cost",
+    "unpriced",
+    *DailyCount.UNDER,
+)
 _NO_REVIEWS = (
     "No review finished in this period. Choose a longer one, or open a pull request in a "
     "connected repository."
@@ -33,7 +42,6 @@ def build(scope: Scope) -> Page:
     totals = _cells(scope, timeline.totals)
     trends = Trends(timeline, _cells)
     costs = (("Cost per review", "accent"), ("Cost per accepted", "good"))
-    queue_figures, queues = _queues()
     panels = [
         trends.panel(
             "Review time",
@@ -45,8 +53,8 @@ def build(scope: Scope) -> Page:
         trends.panel(
             "Cost",
             "What reviews cost in model calls, superseded ones too.",
-            "Nothing was spent in this period. To see costs, set each endpoint's `input_price` "
-            "and `output_price` in the operator's configuration.",
+            "Nothing was spent in this period, or the model's price is not known. Then set the "
+            "endpoint's `input_price` and `output_price` in the operator's configuration.",
             Chart(kind="line", series=costs),
         ),
         trends.panel(
@@ -55,10 +63,12 @@ def build(scope: Scope) -> Page:
             "No review of this period was incomplete. Nothing to do.",
             Chart(kind="columns", series=(("Incomplete", "warning"),)),
         ),
-        queues,
     ]
     figures = [Figure(title=name, cell=totals[name], note=note) for name, note in _FIGURES.items()]
-    return Page(figures=[*queue_figures, *figures], panels=panels)
+    if not scope.reach.is_everything:
+        return Page(figures=figures, panels=panels)
+    queue_figures, queues = _queues()
+    return Page(figures=[*queue_figures, *figures], panels=[*panels, queues])
 
 
 def _cells(scope: Scope, counts: Counter[str]) -> dict[str, Cell]:
@@ -67,8 +77,8 @@ def _cells(scope: Scope, counts: Counter[str]) -> dict[str, Cell]:
     incomplete = scope.link(Review, dry_run__exact=0, verdict__exact="incomplete")
     return {
         "Review time": ratio(counts["seconds"], counts["timed"], done, Unit.SECONDS),
-        "Cost per review": ratio(counts["cost"], counts["reviews"], paid, Unit.COST),
-        "Cost per accepted": ratio(counts["cost"], counts["accepted"], paid, Unit.COST),
+        "Cost per review": cost(counts["cost"], counts["unpriced"], paid, counts["reviews"]),
+        "Cost per accepted": cost(counts["cost"], counts["unpriced"], paid, counts["accepted"]),
         "Incomplete": number(counts["incomplete"], incomplete),
     }
 

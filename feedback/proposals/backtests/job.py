@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agnus.config import load_operator_config
 from agnus.gateway import ModelFailed
 from agnus.jobs import Lease, enqueue
 from agnus.jobs.skips import Skipped
 from agnus.models import Job
+from agnus.repositories.settings import config_for
 from feedback.memory.past_reviews import PastReview, past_reviews, replayable
 from feedback.models import Proposal
 from feedback.models.backtest import Backtest, Effect, Method, Place, Tally
@@ -128,7 +128,7 @@ def _is_comparable(past: PastReview, proposal: Proposal) -> bool:
 def _sampled(
     history: Sequence[PastReview], comparison: Comparison, standard: Standard, deadline: float
 ) -> tuple[list[Place], int, str]:
-    config = load_operator_config()
+    config = config_for(history[0].review.repository if history else None)
     if not config.endpoints:
         return [], 0, "Only a model can apply this rule, and none is configured."
     in_scope = [past for past in history if any(map(standard.content.covers, past.files))]

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from agnus.config import OperatorConfig, ReviewSettings, load_operator_config, repository_settings
+from agnus.config import OperatorConfig, ReviewSettings, repository_settings
 from agnus.diffs import Change, Diff, Tree, split_lines
 from agnus.gateway import Embedder, EmbeddingFailed, Gateway
 from agnus.git.mirror import Mirror
@@ -20,6 +20,7 @@ from agnus.limits.forge_pace import forge_of
 from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
 from agnus.redaction.secrets import mask_secrets
+from agnus.repositories.settings import config_for
 from agnus.vocabulary import DataTag
 from reviews.context.graph.cache import OutlineCache, keys_in
 from reviews.context.graph.outline import Definition
@@ -72,7 +73,7 @@ def index_graph(
         with mirror.tree(sha) as tree:
             assert isinstance(tree, GitTree)
             finished = finished and parse_tree(cache, tree, stop_at=stop_at)
-    config = load_operator_config()
+    config = config_for(repository)
     if not finished:
         outcome = "Some of the files are parsed."
     else:

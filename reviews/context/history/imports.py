@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from agnus.config import load_operator_config
 from agnus.diffs.text import storable
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteComment, RemoteThread
@@ -16,6 +15,7 @@ from agnus.models import Connection, Repository
 from agnus.models.repository import Mode
 from agnus.redaction.secrets import mask_path, mask_secrets
 from agnus.repositories.identity import holds_its_name
+from agnus.repositories.settings import last_known
 from reviews.models import ReviewThread
 
 # For each run of the schedule, so that a large organisation does not eat the rate limit.
@@ -52,7 +52,7 @@ def import_threads(lease: Lease, repository_id: int) -> str:
 
 
 def refresh_threads(repository: Repository, connection: Connection, forge: Forge) -> int:
-    defaults = load_operator_config().defaults
+    defaults = last_known(repository)
 
     def by_a_person(comment: RemoteComment) -> bool:
         author = comment.author

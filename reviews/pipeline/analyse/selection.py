@@ -44,6 +44,15 @@ class Selection:
     unchecked: tuple[FileNote, ...]
 
 
+def without_files(selection: Selection) -> Selection:
+    """All are skipped, but for those that even the secret scan cannot read."""
+    unread = tuple(note for note in selection.unchecked if note.reason == _HUGE_UTF_16)
+    kept = {note.path for note in unread}
+    paths = (file.path for file in selection.change.diff.files if file.path not in kept)
+    skipped = tuple(FileNote(path=path, reason=str(Skip.WHOLE_CHANGE)) for path in paths)
+    return replace(selection, files=(), structural=(), skipped=skipped, unchecked=unread)
+
+
 def select_files(change: Change, settings: ReviewSettings) -> Selection:
     skips, room = Skips(change, settings), _Room(change)
     ends: dict[str, FileDiff] = {}

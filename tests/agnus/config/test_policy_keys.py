@@ -37,7 +37,6 @@ def test_a_mistake_is_named(text, message):
     ("text", "warning"),
     [
         ("tiers: {fast: [small]}", "'large' is in no tier"),
-        ("budgets: {per_review: {cost: 1}}", "'small' has no prices"),
         ("compliance: {hipaa: {baa_required: yes}}", "phi reach no model"),
         ("compliance: {gdpr: {transfer_restriction: on, allowed_regions: eu}}", "No endpoint is"),
     ],

@@ -231,3 +231,19 @@ def test_a_missing_webhook_is_noticed(forge, scene, inbox):
     assert forge.webhook_fault(scene.name, scene.name, inbox.url) == ""
     forge.remove_webhook(scene.name, inbox.url)
     assert "has no webhook" in forge.webhook_fault(scene.name, scene.name, inbox.url)
+
+
+def test_a_person_is_a_member_of_what_they_were_given_and_not_of_what_is_public(server, forge):
+    team = server.create_organisation()
+    public = forge.repository(server.create_repository(organisation=team).name).forge_id
+    owner, author, stranger = (
+        connect(server, each).membership()
+        for each in (server.maintainer, server.author, server.stranger)
+    )
+    assert [public in each.repositories for each in (owner, author, stranger)] == [
+        True,
+        True,
+        False,
+    ]
+    assert [team in each.groups for each in (owner, author, stranger)] == [True, False, False]
+    assert (author.login, author.user_id.isdecimal()) == ("author", True)

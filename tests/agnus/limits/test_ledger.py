@@ -100,3 +100,12 @@ def test_what_cannot_be_recorded_is_not_sent(gateway, model):
     with pytest.raises(DatabaseError):
         ask(gateway)
     assert model.requests == []
+
+
+@pytest.mark.parametrize(("key", "others"), [("organisation", True), ("installation", False)])
+def test_a_wider_budget_counts_what_is_spent_and_held_in_each_repository(db, key, others):
+    budgets = Budgets(**{f"per_{key}_month": {"tokens": 250}})
+    one, two, three = (DatabaseLedger(create_repository(n)[0]) for n in ("a/1", "a/2", "b/3"))
+    one.settle(reserved(one, budgets), HUNDRED)
+    assert reserved(two, budgets)
+    assert (bool(reserved(one, budgets)), bool(reserved(three, budgets))) == (False, others)

@@ -1,10 +1,10 @@
 import pytest
 from django.contrib.auth.models import Group
 
+from agnus.access.permissions import ensure_curators
 from agnus.models import AuditEvent
 from agnus.repositories.connect import create_repository
 from feedback.calibration.versions import in_force_for, most_specific
-from feedback.proposals.curators import ensure_curators
 from tests.support.calibration import calibration
 
 URL = "/api/v1/calibrations"

@@ -5,10 +5,10 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 import pytest
 from django.contrib.auth.models import Group, User
 
+from agnus.access.permissions import CURATORS
 from agnus.jobs import enqueue
 from agnus.jobs.run import run_job
 from feedback.models import AnalysisType
-from feedback.proposals.curators import CURATORS
 from feedback.proposals.drafts import Draft
 from feedback.proposals.evidence import Ground
 from feedback.proposals.propose import Evidence, Quote, propose

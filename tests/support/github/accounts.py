@@ -48,6 +48,7 @@ class App:
         )
         self.installations = {}  # owner -> id
         self.tokens = []
+        self.codes = {}  # for its manifest's conversion, each with its owner
         self.token_lifetime = 3600
         self.can_write_contents = True
         self.hook = None

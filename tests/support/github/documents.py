@@ -178,3 +178,20 @@ def installation(url, app, owner):
         | {"app_id": int(app.id), "app_slug": app.slug, "events": [], "permissions": {}}
         | {"target_id": owner.id, "target_type": owner.type, "repository_selection": "all"}
     )
+
+
+def _organisation(url, account):
+    links = record(url, "avatar events hooks issues members public_members repos")
+    return links | {"id": account.id, "login": account.name, "description": None}
+
+
+def membership(url, member, organisation):
+    place = {"url": url, "organization_url": url, "organization": _organisation(url, organisation)}
+    return place | {"state": "active", "role": "admin", "user": user(url, member)}
+
+
+def created_app(url, app, owner):
+    keys = {"client_id": "Iv1.client", "client_secret": "client secret", "pem": app.private_key}
+    about = {"name": app.slug, "description": None, "permissions": {}, "events": []}
+    named = {"id": int(app.id), "owner": user(url, owner), "html_url": f"{url}/apps/{app.slug}"}
+    return record(url, "external") | keys | about | named | {"webhook_secret": "hook secret"}

@@ -102,6 +102,10 @@ class Repository:
         changes = {"base": {"ref": {"from": former}, "sha": {"from": self.pulls[number].base_sha}}}
         self._change(number, "edited", extra={"changes": changes}, base=base, base_sha=sha)
 
+    def set_labels(self, user, number, names):
+        labels = [documents.label(self.url, {"name": name, "color": "ffffff"}) for name in names]
+        self._change(number, "labeled" if names else "unlabeled", sender=user, labels=labels)
+
     def merge_pull(self, number, how="merge"):
         """Or `squash`, or `rebase`."""
         pull = self.pulls[number]

@@ -57,7 +57,29 @@ def organisation_repositories(forge, call, owner):
 
 @route("GET", "/user/repos")
 def own_repositories(forge, call):
-    return _visible(forge, call.user)
+    """Not the public ones of others."""
+    return [
+        documents.repository(each) | {"permissions": {"pull": True, "push": False, "admin": False}}
+        for each in forge.repositories
+        if call.user.site_admin or call.user.name in each.collaborators
+    ]
+
+
+@route("GET", "/user/memberships/orgs")
+def own_organisations(forge, call):
+    names = forge.organisation_hooks if call.user is forge.maintainer else ()
+    return [documents.membership(forge.url, call.user, forge.accounts[each]) for each in names]
+
+
+@route("GET", "/user/teams")
+def own_teams(forge, call):
+    return []
+
+
+@route("POST", "/app-manifests/{code}/conversions", status=201, needs="nothing")
+def convert_manifest(forge, call, code):
+    owner = forge.accounts[found(forge.app.codes.pop(code, None))]
+    return documents.created_app(forge.url, forge.app, owner)
 
 
 @route("GET", REPO)

@@ -38,7 +38,7 @@ def dispatch(forge, exchange):
     function, status, needs, names = found(_ROUTES.find(exchange))
     if needs == "jwt":
         forge.app.check_jwt(exchange.authorization)
-    else:
+    elif needs != "nothing":
         exchange.user = forge.authenticate(exchange.authorization)
     subject = _repository(forge, exchange, names, needs) if "repo" in names else forge
     answer = function(subject, exchange, *names.values())

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from agnus.forges.values import ForgeKind
-from agnus.models import Connection
+from agnus.models import Connection, Provider
 from agnus.repositories.connect import connect
 from workers.stack.gitea import Gitea, GiteaAccount
 from workers.stack.ports import LOOPBACK
@@ -20,7 +20,7 @@ from workers.stack.supervisor import Supervisor, say
 WAIT_SECONDS = 180
 
 _PROJECT = Path(__file__).with_name("project")
-_NAME = "invoicing"
+_NAME, _PROVIDER = "invoicing", "agnus-demo"
 # Changes start from this tag, so that they hold their mistakes even after one was merged.
 _FIRST_RELEASE = "v1.0"
 
@@ -35,6 +35,7 @@ def run_demo(gitea: Gitea, supervisor: Supervisor) -> None:
     earlier = Connection.objects.filter(target=project.name, base_url__contains=f"//{LOOPBACK}:")
     earlier.update(base_url=gitea.url)
     connect(project.url, kind=ForgeKind.GITEA, token=bot.token)
+    project.let_people_sign_in()
 
     pull = project.open_pull(gitea.account("author"))
     say("Opened a pull request with a few mistakes. Waiting for the review...")
@@ -58,7 +59,7 @@ class SampleProject:
     def __init__(self, gitea_url: str, maintainer: GiteaAccount) -> None:
         self.name = f"{maintainer.name}/{_NAME}"
         self.url = f"{gitea_url}/{self.name}"
-        self._maintainer = maintainer
+        self._gitea_url, self._maintainer = gitea_url, maintainer
         self._api = f"{gitea_url}/api/v1"
         self._repository = f"/repos/{self.name}"
 
@@ -70,6 +71,19 @@ class SampleProject:
             commit = self._commit("main", "main", "Work out invoice totals", self._maintainer)
             tag = {"tag_name": _FIRST_RELEASE, "target": commit}
             self._call("POST", f"{self._repository}/tags", tag)
+
+    def let_people_sign_in(self) -> None:
+        """With a new application each time, since either address may have changed."""
+        provider = Provider.objects.filter(slug=_PROVIDER).first() or Provider(slug=_PROVIDER)
+        app = {
+            "name": "Agnus",
+            "redirect_uris": [provider.callback_url],
+            "confidential_client": True,
+        }
+        made = self._call("POST", "/user/applications/oauth2", app)
+        provider.name, provider.kind, provider.url = "Gitea", ForgeKind.GITEA, self._gitea_url
+        provider.client_id, provider.client_secret = made["client_id"], made["client_secret"]
+        provider.save()
 
     def open_pull(self, author: GiteaAccount) -> SamplePull:
         title = "Charge late fees and send reminders"

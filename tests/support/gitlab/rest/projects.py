@@ -29,6 +29,18 @@ def own_token(forge, call):
     return {"id": call.user.id + 1, "name": "token", "scopes": call.user.scopes} | state | owner
 
 
+@route("GET", "/groups")
+def own_groups(forge, call):
+    least = call.sent.number("min_access_level", 1)
+    return [group(each, call) for each in forge.groups if each.level(call.user) >= least]
+
+
+@route("GET", "/projects")
+def own_projects(forge, call):
+    least = call.sent.number("min_access_level", int(call.sent.flag("membership")))
+    return _projects(call, lambda project: project.level(call.user) >= least)
+
+
 @route("GET", "/groups/{group}")
 def group(subject, call):
     read = documents.namespace(call.forge, subject) | {"visibility": "public"}

@@ -1,0 +1,1 @@
+"""Pages outside admin's lists: a review, a repository's settings, and the first steps."""
