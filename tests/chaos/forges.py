@@ -66,7 +66,11 @@ class OnGitea:
     def begin_review(self, call, forward):
         """Gitea adds a review's comments one by one, and a failure leaves them pending."""
         sent = json.loads(call.body)
-        sent |= {"event": "PENDING", "comments": sent["comments"][:1]}
+        sent |= {
+            "event": "PENDING",
+            "body": sent["body"] or "Begun",
+            "comments": sent["comments"][:1],
+        }
         call.body = json.dumps(sent).encode()
         return forward().status < 300
 
