@@ -8,8 +8,10 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from pydantic import BaseModel
 
+from agnus.config import ReviewSettings
+from agnus.config.review import fitting
 from agnus.errors import BadInput, Conflict
-from agnus.forges.values import ChecksRestarted, RemotePull
+from agnus.forges.values import PullEdited, RemotePull, Run
 from agnus.jobs import enqueue
 from agnus.models import Mode, Repository
 from agnus.redaction.digests import keyed_digest
@@ -63,17 +65,25 @@ def review_head(repository: Repository, remote: RemotePull, pushed_by: str = "")
     )
 
 
-def review_edit(repository: Repository, remote: RemotePull, editor: str) -> None:
+def review_edit(repository: Repository, edit: PullEdited) -> None:
     """Its title or labels may now skip it, or no longer. The review's job finds out."""
+    remote = edit.pull
     pull = repository.pulls.filter(number=remote.number, open=True, paused_by="").first()
     if not (pull and remote.open) or repository.effective_mode is Mode.OFF:
         return
-    skip = (
-        pull.latest_review.review_settings if pull.latest_review else last_known(repository)
-    ).skip
-    place = {"head_sha": remote.head_sha, "base_ref": mask_path(remote.base_ref)}
-    if (skip.labels or skip.titles) and pull.live_reviews.filter(**place).exists():
-        _queue(repository, pull=pull, **place, pushed_by=editor[:255])
+    skips = [each.skip for each in known_settings(pull)]
+    reviews = pull.live_reviews.filter(
+        head_sha=remote.head_sha, base_ref=mask_path(remote.base_ref)
+    )
+    if any(each.labels or each.titles for each in skips) and (before := reviews.first()):
+        asks = any(fitting(each.labels, edit.added_labels) for each in skips)
+        review_again(before, labelled_by=edit.sender[:255] if asks else "")
+
+
+def known_settings(pull: PullRequest) -> list[ReviewSettings]:
+    """Without a fetch: those of its last review, and the default branch's, which may be newer."""
+    latest = pull.latest_review
+    return [last_known(pull.repository), *([latest.review_settings] if latest else [])]
 
 
 @transaction.atomic
@@ -91,10 +101,14 @@ def review_diff(repository: Repository, submission: Submission, *, dry_run: bool
     return _queue(repository, submission=text, requested=True, dry_run=dry_run)
 
 
+def review_again(review: Review, **values: object) -> Review:
+    place = {"pull": review.pull, "head_sha": review.head_sha, "base_ref": review.base_ref}
+    return _queue(review.repository, **place, pushed_by=review.pushed_by, **values)
+
+
 def finish_review(review: Review) -> Review:
     """Take up what an incomplete review left. Nothing is posted unless that gets further."""
-    place = {"pull": review.pull, "head_sha": review.head_sha, "base_ref": review.base_ref}
-    return _queue(review.repository, **place, pushed_by=review.pushed_by, finishes=review.pk)
+    return review_again(review, finishes=review.pk)
 
 
 @transaction.atomic
@@ -118,11 +132,12 @@ def restate(pull: PullRequest, delay: timedelta | None = None) -> None:
     enqueue("republish", pull.repository_id, delay=delay, pull_id=pull.pk)
 
 
-def restate_for_run(repository: Repository, run: ChecksRestarted) -> None:
-    """Once for each run, or it would let a pull request merge without our status."""
-    theirs = Q(number=run.number) if run.number else Q(status_sha=run.sha)
-    for pull in repository.pulls.filter(theirs, open=True).exclude(status_sha=""):
-        enqueue("republish", repository.pk, key=f"run:{pull.pk}:{run.run_id}", pull_id=pull.pk)
+def restate_for_run(repository: Repository, run: Run) -> None:
+    """Or the run would let a pull request merge without our status, even one that only waits."""
+    waiting = repository.reviews.filter(status=Status.QUEUED, head_sha=run.sha).values("pull")
+    theirs = Q(number=run.number) if run.number else Q(status_sha=run.sha) | Q(pk__in=waiting)
+    for pull in repository.pulls.filter(theirs, open=True):
+        enqueue("republish", repository.pk, key=f"run:{pull.pk}:{run.id}", pull_id=pull.pk)
 
 
 def restate_sharers(pull: PullRequest, sha: str) -> None:

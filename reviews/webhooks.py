@@ -115,13 +115,13 @@ def _act_on(event: Event, repository: Repository) -> Review | None:
         case PullChanged(pull=remote, sender=sender):
             return review_head(repository, remote, sender)
         case PullEdited():
-            review_edit(repository, event.pull, event.sender)
+            review_edit(repository, event)
         case PullClosed(pull=remote):
             note_closed(repository, remote)
         case Commented():
             queue_commands(repository, event.number, event.comment)
         case ChecksRestarted():
-            restate_for_run(repository, event)
+            restate_for_run(repository, event.run)
         case MergeQueued(sha=sha):
             queue_merge_group(repository, sha)
     return None

@@ -17,6 +17,7 @@ from django.db.models.functions import Now
 from agnus import audit
 from agnus.encryption import EncryptedTextField
 from agnus.errors import BadInput
+from agnus.forges.values import ForgeKind
 from agnus.models import ApiKey, AuditEvent, AuditName, Identity, Job, KeptReply, ModelCall
 from agnus.repositories.erase import ERASED, as_word, dropping_admin_history
 from feedback.models import Calibration, Correction, Judgement, Proposal, Signal, Suppression
@@ -34,6 +35,7 @@ _SIGNED: list[tuple[type[Model], str, tuple[str, ...]]] = [
     (PullRequest, "paused_by", ()),
     (StoredAnswer, "author", ("said",)),
     (Review, "pushed_by", ()),
+    (Review, "labelled_by", ()),
     (StoredFinding, "dismissed_by", ()),
     (Correction, "sent_by", ("context",)),
     (Proposal, "decided_by", ("reason",)),
@@ -245,7 +247,10 @@ def _holding(person: Person, model: type[Model], field: str) -> Iterator[Any]:
 
 def _erase_accounts(person: Person, tally: Tally) -> None:
     tally.update(ApiKey.objects.filter(name__iexact=person.login), name=ERASED, revoked=True)
-    theirs = Identity.objects.filter(login__iexact=person.login).values("user")
+    # At an OpenID provider people may choose that name, so such an account goes by its own.
+    theirs = Identity.objects.filter(
+        login__iexact=person.login, provider__kind__in=list(ForgeKind)
+    ).values("user")
     with dropping_admin_history():
         tally.delete(User.objects.filter(Q(username__iexact=person.login) | Q(pk__in=theirs)))
     tally.delete(LogEntry.objects.filter(object_repr__iexact=person.login))

@@ -15,7 +15,7 @@ from agnus.diffs.text import storable
 from agnus.errors import BadInput
 from agnus.forges.values import Membership
 from agnus.locks import lock
-from agnus.models import Identity, Member, Provider
+from agnus.models import Grant, Identity, Member, Provider
 
 MAX_ID = 255
 
@@ -76,6 +76,13 @@ def admit(arrival: Arrival, linking_to: User | None) -> Identity:
     if linking_to:
         # They have just shown that both are theirs, so it leaves any account that it was on.
         linking_to.identities.filter(provider=provider).exclude(pk=identity.pk).delete()
+        if (
+            identity.pk
+            and identity.user.identities.count() == 1
+            and not identity.user.has_usable_password()
+        ):
+            # No one could sign in to the account that it leaves.
+            Grant.objects.filter(user=identity.user).update(user=linking_to)
         identity.user = linking_to
     elif not identity.pk:
         identity.user = _new_member(membership, provider)

@@ -15,7 +15,7 @@ from agnus.errors import TryLater
 from agnus.forges import open_forge, traits
 from agnus.forges.api import TIMEOUT
 from agnus.forges.protocol import Forge, ForgeRefused
-from agnus.forges.replies import Unauthorised
+from agnus.forges.replies import Forbidden, Unauthorised
 from agnus.forges.values import Credentials, ForgeKind, Membership
 from agnus.models import Connection, Grant, Identity, Provider, Repository
 from agnus.tls import tls_context
@@ -99,7 +99,7 @@ def _checked(lapsed: Identity) -> Identity:
         take_in(identity, _membership(identity))
         if not belongs(identity):
             raise Unauthorised("They have left all that is connected.")
-    except Unauthorised:
+    except (Forbidden, Unauthorised):  # the first is how a forge answers a blocked account
         identity.token = identity.refresh_token = ""
         identity.groups, identity.repositories = [], []
     except (ForgeRefused, TryLater) as error:

@@ -3,9 +3,11 @@
 from django.conf import settings
 from django.contrib import auth, messages
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
 from agnus.access.forge_rights import keep_current
+from agnus.models.access import OIDC_HOLDS
 
 IDENTITY = "agnus.identity"
 
@@ -17,11 +19,12 @@ class FollowProviders(MiddlewareMixin):
         identities = keep_current(request.user)
         if IDENTITY in request.session:
             own = next((each for each in identities if each.pk == request.session[IDENTITY]), None)
-            # A forge that is only down ends no session. Its repositories are hidden meanwhile.
+            # A forge that is only down hides its repositories, and ends no session for hours.
             holds = (
                 own
                 and own.provider.enabled
-                and (own.token if own.provider.is_forge else own.is_current)
+                and (own.token or not own.provider.is_forge)
+                and timezone.now() < own.checked_at + OIDC_HOLDS
             )
         else:
             holds = settings.PASSWORD_LOGIN

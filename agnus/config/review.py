@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal, Self, cast
 
+import re2
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
 from agnus.config.patterns import PathPattern, matches
@@ -154,3 +155,12 @@ def repository_settings(
     defaults: ReviewSettings, read: Callable[[str], str | None]
 ) -> ReviewSettings:
     return defaults.beneath(file_settings(read))
+
+
+def fitting(patterns: Iterable[str], values: Collection[str]) -> str:
+    """Only `*` is special, since brackets are common in titles and in the names of bots."""
+    for pattern in patterns:
+        expression = "(?is)" + ".*".join(map(re2.escape, pattern.split("*")))
+        if any(value and re2.fullmatch(expression, value) for value in values):
+            return pattern
+    return ""

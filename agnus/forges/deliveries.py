@@ -59,6 +59,10 @@ class Action(shapes.Shape):
     action: str
 
 
+class NamedLabel(shapes.Shape):
+    name: shapes.Text
+
+
 class PullEvent(shapes.Shape):
     repository: shapes.Repository
     pull_request: shapes.Pull
@@ -70,8 +74,8 @@ class PullEvent(shapes.Shape):
             repository=self.repository.value(), pull=self.pull_request.value(), sender=sender
         )
 
-    def edited(self) -> PullEdited:
-        return PullEdited(**vars(self.changed()))
+    def edited(self, *added: NamedLabel) -> PullEdited:
+        return PullEdited(**vars(self.changed()), added_labels=tuple(each.name for each in added))
 
     def closed(self) -> PullClosed:
         return PullClosed(repository=self.repository.value(), pull=self.pull_request.value())

@@ -21,6 +21,7 @@ from agnus.forges.values import (
     RemotePull,
     RemoteRepository,
     RemoteThread,
+    Run,
     StatusState,
 )
 from agnus.git.fetches import Remote
@@ -112,6 +113,9 @@ class Forge(Protocol):
 
     def merge_groups(self, repository: str) -> list[MergeGroup]:
         """Empty, at no call, on a forge whose queues need no status of their own."""
+
+    def runs(self, repository: str, since: datetime) -> list[Run]:
+        """Those that changed since then. Empty, at no call, where a status outlasts a new run."""
 
     def pull_url(self, repository: str, number: int) -> str:
         """Its page. This makes no call."""

@@ -23,6 +23,7 @@ from agnus.forges.values import (
     RemoteIssue,
     RemotePull,
     RemoteRepository,
+    Run,
     StatusState,
 )
 from agnus.git.fetches import Remote
@@ -138,6 +139,9 @@ class RestForge(ABC):
         self._api.call("PATCH", path, {"state": "closed"})
 
     def merge_groups(self, repository: str) -> list[MergeGroup]:
+        return []
+
+    def runs(self, repository: str, since: datetime) -> list[Run]:
         return []
 
     def pull_url(self, repository: str, number: int) -> str:

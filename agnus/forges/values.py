@@ -156,6 +156,7 @@ class PullEdited:
     repository: RemoteRepository
     pull: RemotePull
     sender: str
+    added_labels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,13 +182,18 @@ class RepositoryChanged:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChecksRestarted:
-    """The forge has begun a new run of a pull request's checks, which lacks our status."""
+class Run:
+    """A new run of a pull request's checks, which may lack our status."""
 
-    repository: RemoteRepository
-    run_id: str
+    id: str
     sha: str
     number: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChecksRestarted:
+    repository: RemoteRepository
+    run: Run
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -77,6 +77,10 @@ def require_room(estimate: Usage, limits: Limits, balances: Mapping[str, Balance
     calls = review.spent.calls + review.held.calls + estimate.calls
     if limits.calls is not None and calls > limits.calls:
         raise BudgetSpent(out_of_calls(limits.calls))
+    if not estimate.is_priced and any(each.cost is not None for _, each in limits.budgets):
+        unknown = BudgetSpent("A budget in money cannot hold, as the model's price is not known.")
+        unknown.is_monthly = True  # so it is tried again, once someone has set the price
+        raise unknown
     for refusal in (BudgetSpent, BudgetHeld):
         for key, balance in balances.items():
             taken = balance.spent + balance.held if refusal is BudgetHeld else balance.spent

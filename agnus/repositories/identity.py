@@ -84,9 +84,18 @@ def meant_by(name: str, among: QuerySet[Repository]) -> Repository | None:
         for each in (f"{rest}@{host}", rest) if host else (rest,):
             found = among.filter(name__iexact=each).first()
             # A leading part may be a group instead, and then the rest is another repository.
-            if found and (not found.base_url or found.base_url.lower().endswith(folder)):
+            if found and _may_be_at(found.base_url.lower(), host.lower(), folder):
                 return found
     return None
+
+
+def _may_be_at(base_url: str, host: str, folder: str) -> bool:
+    if not base_url:
+        return bool(host) or not folder
+    # One forge has many names, and SSH has aliases, but a maker's own service is no other host.
+    ours = urlsplit(base_url).hostname or ""
+    is_elsewhere = "." in host and ours not in host and (hosted_kind(ours) or hosted_kind(host))
+    return base_url.endswith(folder) and not is_elsewhere
 
 
 def by_id(connection: Connection, remote: RemoteRepository) -> Repository | None:

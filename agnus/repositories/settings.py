@@ -1,5 +1,6 @@
 """Settings by level: the installation's, an organisation's, and a repository's own."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -34,7 +35,6 @@ def config_for(repository: Repository | None) -> OperatorConfig:
     if repository:
         config = _with_budget(config, repository.organisation)
         config = config.model_copy(update={"defaults": _above_the_file(config, repository)})
-    config.require_prices()
     return config
 
 
@@ -119,7 +119,9 @@ def checked_locks(keys: Iterable[str]) -> list[str]:
 
 
 def check_budget(organisation: Organisation) -> None:
-    if organisation.monthly_cost is not None:
+    if (cost := organisation.monthly_cost) is not None:
+        if not 0 <= cost < math.inf:
+            raise BadInput("A budget must be 0 or more.")
         _with_budget(config_for(None), organisation).require_prices()
 
 

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import timedelta
 from urllib.parse import unquote, urlsplit
 
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from agnus.access.forge_rights import keep_current
 from agnus.access.permissions import CURATORS
@@ -22,6 +24,7 @@ from feedback.models import Proposal
 
 MAX_LISTED = 50
 TIMEOUT_SECONDS = 30
+REMINDED_FOR = timedelta(days=30)
 
 _PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 _TEMPLATES = text_templates("feedback", "templates/feedback")
@@ -38,9 +41,16 @@ def send_digest(lease: Lease) -> str:
         return "Not sent: no proposal waits."
     # One message for all who curate the same, so that a retry seldom reaches anyone twice.
     readers: dict[Reach, set[str]] = defaultdict(set)
+    lapsed = set()
     for user in _curators():
-        readers[sight_of(user).curates].add(user.email)
+        if reach := sight_of(user).curates:
+            readers[reach].add(user.email)
+        elif user.last_login and timezone.now() < user.last_login + REMINDED_FOR:
+            lapsed.add(user.email)
     sent = [_message(reach.narrow(waiting), sender, to) for reach, to in readers.items()]
+    if lapsed:  # their provider's word on their groups is too old to tell them any more
+        body = "Sign in to Agnus to see whether proposals are waiting for you.\n"
+        sent.append(EmailMessage("Agnus: proposals may be waiting", body, sender, sorted(lapsed)))
     if not (messages := [each for each in sent if each]):
         return "Not sent: no active curator of these has an e-mail address."
     lease.confirm()

@@ -25,7 +25,7 @@ from reviews.jobs.merge_queue import queue_merge_group
 from reviews.models import CatchUp, Review
 from reviews.publish.after_restore import mark_forgotten
 from reviews.publish.status import clear_statuses_again
-from reviews.requests import note_closed, review_head
+from reviews.requests import note_closed, restate_for_run, review_head
 
 logger = logging.getLogger(__name__)
 
@@ -126,16 +126,23 @@ def _check(place: CatchUp, forge: Forge, calls_left: int) -> int:
             queued += review_head(repository, each.pull) is not None
     if open_pulls := {each.pull.number for each in listed if each.pull.open}:
         _find_commands(repository, forge, open_pulls, since)
-    if listed or repository.jobs.filter(name="merge-group").exists():
-        with suppress(ForgeRefused):
-            for group in forge.merge_groups(repository.path):
-                queue_merge_group(repository, group.sha)
+    if listed or repository.pulls.filter(open=True).exclude(status_sha="").exists():
+        _find_gates(repository, forge, since)
     if queued:
         _check_webhook(repository, forge)
     place.read_until = until
     place.save(update_fields=["read_until"])
     clear_statuses_again(repository)
     return queued
+
+
+def _find_gates(repository: Repository, forge: Forge, since: datetime) -> None:
+    """The runs and merge groups that may lack our status."""
+    with suppress(ForgeRefused):
+        for run in forge.runs(repository.path, since):
+            restate_for_run(repository, run)
+        for group in forge.merge_groups(repository.path):
+            queue_merge_group(repository, group.sha)
 
 
 def _check_webhook(repository: Repository, forge: Forge) -> None:

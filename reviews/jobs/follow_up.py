@@ -10,8 +10,9 @@ from django.utils import timezone
 from agnus.jobs import Lease, retry_failed
 from agnus.models import Job, Mode
 from reviews.core.report import Status
+from reviews.jobs.skips import is_unvouched
 from reviews.models import PullRequest, Review
-from reviews.requests import finish_review, restate
+from reviews.requests import finish_review, restate, review_again
 
 # Each wait is an eighth of the time since the review ended, so a short outage heals soon.
 SHORTEST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=3)
@@ -35,6 +36,8 @@ def _bring_modes_in_line() -> int:
     for pull in pulls:
         PullRequest.objects.filter(pk=pull.pk).update(mode=pull.now)
         restate(pull)
+        if (latest := pull.latest_review) and is_unvouched(latest):
+            review_again(latest)
     return len(pulls)
 
 

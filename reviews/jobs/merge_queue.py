@@ -2,10 +2,10 @@
 
 from agnus.forges.protocol import Forge
 from agnus.forges.values import StatusState
-from agnus.jobs import Lease, enqueue
+from agnus.jobs import Lease, enqueue, retry_failed
 from agnus.jobs.lease import Postponed
 from agnus.limits.forge_pace import forge_of
-from agnus.models import Repository
+from agnus.models import Job, Repository
 from reviews.core.report import Status
 from reviews.jobs.republish import with_dismissals
 from reviews.publish.status import as_shown, verdict_status
@@ -19,7 +19,9 @@ _WORST_FIRST = (StatusState.FAILURE, StatusState.ERROR, StatusState.PENDING, Sta
 
 
 def queue_merge_group(repository: Repository, sha: str) -> None:
-    enqueue("merge-group", repository_id=repository.pk, key=f"group:{repository.pk}:{sha}", sha=sha)
+    key = f"group:{repository.pk}:{sha}"
+    enqueue("merge-group", repository_id=repository.pk, key=key, sha=sha)
+    retry_failed(Job.objects.filter(key=key))
 
 
 def answer_merge_group(lease: Lease, repository_id: int, sha: str) -> str:
@@ -49,8 +51,9 @@ def answer_merge_group(lease: Lease, repository_id: int, sha: str) -> str:
 
 def _earned(repository: Repository, number: int, forge: Forge) -> tuple[StatusState, str] | None:
     """For the head that the forge has now, since a push may not have reached us."""
-    head = forge.pull(repository.path, number).head_sha
-    pull = stored_pull(repository, number)
+    if (remote := forge.pull(repository.path, number)).merged:
+        return None
+    head, pull = remote.head_sha, stored_pull(repository, number)
     # One that only takes up an incomplete review leaves that one's status as it is.
     reviews = pull.live_reviews.exclude(finishes__isnull=False, recorded=False)
     review = reviews.filter(head_sha=head).first()

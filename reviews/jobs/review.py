@@ -230,7 +230,7 @@ def _current(lease: Lease, review: Review, pull: PullRequest, forge: Forge) -> R
 
 def _refuse_repeat(review: Review, pull: PullRequest, remote: RemotePull) -> None:
     latest = pull.latest_review
-    if review.requested or not latest or latest.status != Status.DONE:
+    if review.requested or review.labelled_by or not latest or latest.status != Status.DONE:
         return
     same = (latest.head_sha, latest.base_ref) == (review.head_sha, review.base_ref)
     same = same and not has_changed(latest, remote)

@@ -1,11 +1,9 @@
 """Pull requests that the settings skip. A skip that their author controls is an override."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-import re2
-
 from agnus.config import OperatorConfig, ReviewSettings
+from agnus.config.review import fitting
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemotePull
 from agnus.gateway import Gateway
@@ -15,6 +13,7 @@ from reviews.core.finding import Source
 from reviews.core.request import History, Request
 from reviews.jobs.override import store_override
 from reviews.models import Review
+from reviews.requests import known_settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +27,7 @@ def matched(settings: ReviewSettings, remote: RemotePull, pushed_by: str) -> tup
     """The key of `skip` that fits, and words for it. Those that need no rights come first."""
     skip = settings.skip
     # Anyone with write access can push to a bot's branch.
-    is_authors_own = not pushed_by or _fitting(skip.authors, [pushed_by])
+    is_authors_own = not pushed_by or fitting(skip.authors, [pushed_by])
     candidates = {
         "authors": ("the author", [remote.author] if is_authors_own else []),
         "base_branches": ("the base branch", [remote.base_ref]),
@@ -37,15 +36,25 @@ def matched(settings: ReviewSettings, remote: RemotePull, pushed_by: str) -> tup
         "branches": ("the branch", [remote.head_ref]),
     }
     for key, (noun, values) in candidates.items():
-        if pattern := _fitting(getattr(skip, key), values):
+        if pattern := fitting(getattr(skip, key), values):
             return key, mask_message(f"{noun} {pattern}")
     return "", ""
 
 
 def has_changed(latest: Review, remote: RemotePull) -> bool:
     """Since this review of the same head, as after an edit of the title or the labels."""
+    assert latest.pull
     before = result.receipt.skip if (result := latest.result) else ""
-    return matched(latest.review_settings, remote, latest.pushed_by)[1] != before
+    now = {matched(each, remote, latest.pushed_by)[1] for each in known_settings(latest.pull)}
+    return now != {before} or is_unvouched(latest)
+
+
+def is_unvouched(latest: Review) -> bool:
+    """It was skipped with no one's rights checked, and now it may block."""
+    if not (latest.pull and (result := latest.result) and result.receipt.is_skipped):
+        return False
+    is_blocking = latest.repository.effective_mode is Mode.BLOCKING
+    return is_blocking and not latest.pull.overrides.filter(head_sha=latest.head_sha).exists()
 
 
 def skip_for(review: Review, settings: ReviewSettings, remote: RemotePull, forge: Forge) -> Skip:
@@ -54,17 +63,16 @@ def skip_for(review: Review, settings: ReviewSettings, remote: RemotePull, forge
         return Skip(match=match)
     if key in ("authors", "base_branches") or review.repository.effective_mode is not Mode.BLOCKING:
         return Skip(match=match, is_taken=True)
-    latest = review.pull.latest_review if review.pull else None
-    was_just_labelled = key == "labels" and latest and latest.head_sha == review.head_sha
     # Else it is the author's doing, and whoever only pushed or edited must not lend their rights.
-    asker = review.pushed_by if was_just_labelled and review.pushed_by else remote.author
+    labeller = review.labelled_by if key == "labels" else ""
+    askers = [labeller] if labeller else [remote.author, review.pushed_by or remote.author]
 
     def may_override(login: str) -> bool:
         is_allowed = settings.may_override(login) and not settings.is_agent(login)
         return is_allowed and forge.can_write(review.repository.path, login)
 
-    if all(map(may_override, {asker, review.pushed_by or asker})):
-        return Skip(match=match, is_taken=True, overrider=asker)
+    if all(map(may_override, set(askers))):
+        return Skip(match=match, is_taken=True, overrider=askers[0])
     return Skip(match=match)
 
 
@@ -97,12 +105,3 @@ def note_skip(review: Review, skip: Skip) -> None:
         store_override(review.pull, review.head_sha, skip.overrider, reason, is_skip=True)
     elif review.pull.latest_review:
         review.pull.overrides.filter(head_sha=review.head_sha, is_skip=True).delete()
-
-
-def _fitting(patterns: Iterable[str], values: list[str]) -> str:
-    """Only `*` is special, since brackets are common in titles and in the names of bots."""
-    for pattern in patterns:
-        expression = "(?is)" + ".*".join(map(re2.escape, pattern.split("*")))
-        if any(value and re2.fullmatch(expression, value) for value in values):
-            return pattern
-    return ""

@@ -14,4 +14,9 @@ class Migration(migrations.Migration):
             name="is_skip",
             field=models.BooleanField(db_default=False, default=False),
         ),
+        migrations.AddField(
+            model_name="review",
+            name="labelled_by",
+            field=models.CharField(blank=True, db_default="", default="", max_length=255),
+        ),
     ]

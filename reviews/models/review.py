@@ -33,6 +33,8 @@ class Review(models.Model):
     base_sha = models.CharField(max_length=64, blank=True)  # the base branch's tip, when reviewed
     base_ref = models.TextField(blank=True)
     pushed_by = models.CharField(max_length=255, blank=True, default="", db_default="")
+    # Who added the label that is to skip it, if that brought this review.
+    labelled_by = models.CharField(max_length=255, blank=True, default="", db_default="")
     requested = models.BooleanField(default=False, help_text="Asked for, not brought by a push.")
     dry_run = models.BooleanField(default=False)
     status = models.CharField(max_length=16, choices=choices(Status), default=Status.QUEUED.value)

@@ -64,7 +64,7 @@ def show_review(request: HttpRequest, id: UUID) -> HttpResponse:
         result=result,
         waiting=(waiting := _waiting_for(review)),
         seconds=end and round((end - review.created_at).total_seconds()),
-        override=pull and pull.overrides.filter(head_sha=review.head_sha).first(),
+        override=pull and pull.overrides.filter(head_sha=review.head_sha, is_skip=False).first(),
         rounds=rounds.defer(*Review.BULKY_FIELDS)[:MAX_ROUNDS],
         **(_details(review, result, voter_name(request.user, review.repository)) if result else {}),
     )

@@ -118,7 +118,14 @@ class ModeStep(Step):
     def take(self, request: HttpRequest, actor: str) -> str:
         mode = self.cleaned_data["mode"]
         setup.turn_on(list(self.cleaned_data["repositories"]) or None, mode, actor=actor)
-        return f"Reviews are on, in {mode} mode."
+        said = f"Reviews are on, in {mode} mode."
+        others = Repository.objects.exclude(connection=None).exclude(mode__in=["", mode])
+        if not self.cleaned_data["repositories"] and (first := others.first()):
+            said += (
+                f" {others.count()} with a mode of their own, such as {first}, keep it. Change "
+                "those under Repositories."
+            )
+        return said
 
 
 class ReviewStep(Step):

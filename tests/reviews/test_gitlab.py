@@ -1,14 +1,20 @@
 """Whole reviews on the GitLab stand-in, and what only GitLab needs."""
 
+import json
+
 import pytest
+from django.db.models.functions import Now
 
 from agnus.errors import BadInput
 from agnus.forges.values import ForgeKind
 from agnus.jobs import enqueue
-from agnus.models import Connection, Job, Repository
+from agnus.jobs.run import run_job
+from agnus.limits.buckets import Bucket, draw
+from agnus.models import Connection, Job, Repository, SpentToken
 from agnus.repositories.connect import connect, disconnect
 from agnus.repositories.erase import erase_repository
 from feedback.models import Signal
+from tests.support.gitlab import events
 from tests.support.model import review, saying
 from tests.support.pull import FIXED, PROJECT, Pull, app, finding
 from tests.support.service import Service
@@ -191,7 +197,7 @@ def test_a_repository_that_was_erased_pauses_no_hook_of_its_group(service, gitla
     assert pull.state() == "failure"
 
 
-@pytest.mark.parametrize("free_tier", [False, True])
+@pytest.mark.parametrize("free_tier", [False, True, "unlicensed"])
 def test_a_subgroup_is_connected_whole_and_alone(service, gitlab, free_tier):
     gitlab.free_tier = free_tier
     inside = gitlab.create_repository(PROJECT, name="team/web/site")
@@ -243,3 +249,65 @@ def test_a_renamed_project_is_followed(service):
         "team/shop/backend/gateway",
         "failure",
     )
+
+
+def test_a_lost_pipeline_event_is_caught_up(service, gitlab):
+    project, pull = service.repository, service.reviewed_pull()
+    secret = Connection.objects.get().webhook_secret
+    Connection.objects.update(webhook_secret="down")
+    project.finish_pipeline(project.start_pipeline(pull.number, "detached"))
+    Connection.objects.update(webhook_secret=secret)
+    enqueue("catch-up")
+    service.work(skip_waits=True)
+    assert (pull.state(), project.may_merge(pull.number)) == ("failure", False)
+
+
+def test_a_pipeline_that_becomes_the_head_late_is_joined(service, gitlab):
+    project, pull = service.repository, service.reviewed_pull()
+    request = project.pulls[pull.number]
+    old = request.head_pipeline
+    run = project.start_pipeline(pull.number, "branch")
+    new, request.head_pipeline = request.head_pipeline, old
+    service.work(skip_waits=True)
+    request.head_pipeline = new
+    events.pipeline(new)
+    gitlab.webhooks.flush()
+    service.work(skip_waits=True)
+    project.finish_pipeline(run)
+    service.work(skip_waits=True)
+    assert not project.may_merge(pull.number)
+
+
+def test_a_pass_does_not_turn_a_skipped_pipeline_green(service, model):
+    model.reply()
+    project, pull = service.repository, service.open_pull()
+    project.finish_pipeline(project.start_pipeline(pull.number, "branch"), "skipped")
+    assert not project.may_merge(pull.number)
+    service.work(skip_waits=True)
+    assert not project.may_merge(pull.number)
+
+
+def test_a_large_batch_gets_through_the_limit_on_writes(
+    service, gitlab, model, tmp_path, monkeypatch
+):
+    path = tmp_path / "agnus.yml"
+    limits = {"base_url": gitlab.url, "writes": [{"limit": 12, "seconds": 600}]}
+    path.write_text(json.dumps({"forge_limits": [limits]}))
+    monkeypatch.setenv("AGNUS_CONFIG", str(path))
+    words = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel"]
+    lines = range(2, 34, 4)
+    model.reply(
+        [
+            finding(line=n, description=f"{w} {w}x {w}y fails.")
+            for n, w in zip(lines, words, strict=True)
+        ]
+    )
+    for _ in range(4):  # one other review in the same minute
+        draw(Connection.objects.get().quota, [Bucket(name="writes in 600 s", size=12, seconds=600)])
+    pull = service.open_pull({"app.py": app(**{f"line_{n}": "1 / 0" for n in lines})})
+    for _ in range(6):  # each with a whole, idle window
+        for job in Job.objects.filter(state="queued"):
+            Job.objects.filter(pk=job.pk).update(run_after=Now())
+            run_job(job.pk)
+        SpentToken.objects.all().delete()
+    assert (len(pull.inline), pull.state()) == (8, "failure")

@@ -8,7 +8,7 @@ from pydantic import Field
 from agnus.errors import BadInput
 from agnus.forges import deliveries, shapes
 from agnus.forges.claims import claim_of
-from agnus.forges.deliveries import Action, IssueCommentEvent, PullEvent, header, read
+from agnus.forges.deliveries import Action, IssueCommentEvent, NamedLabel, PullEvent, header, read
 from agnus.forges.values import Claim, Event
 
 
@@ -19,6 +19,7 @@ class _Former(shapes.Shape):
 class _Changes(shapes.Shape):
     ref: _Former | None = None
     title: _Former | None = None
+    added_labels: list[NamedLabel] | None = None  # older servers do not say
 
 
 class _EditEvent(PullEvent):
@@ -52,7 +53,8 @@ def _pull_request(content: bytes) -> Event | None:
     if action in ("label_updated", "label_cleared") or (
         edit and edit.changes and edit.changes.title
     ):
-        return read(PullEvent, content).edited()
+        edit = edit or read(_EditEvent, content)
+        return edit.edited(*((edit.changes and edit.changes.added_labels) or ()))
     return None
 
 

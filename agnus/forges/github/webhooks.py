@@ -27,6 +27,10 @@ class _ReviewCommentEvent(_RepositoryEvent):
     comment: shapes.Comment
 
 
+class _LabelEvent(PullEvent):
+    label: deliveries.NamedLabel
+
+
 class _Group(shapes.Shape):
     head_sha: shapes.Sha
 
@@ -50,7 +54,10 @@ def _pull_request(action: str, content: bytes) -> Event | None:
     changes = read(_Edit, content).changes if action == "edited" else None
     if changes and changes.base:
         return read(PullEvent, content).changed()
-    if action in ("labeled", "unlabeled") or (changes and changes.title):
+    if action == "labeled":
+        event = read(_LabelEvent, content)
+        return event.edited(event.label)
+    if action == "unlabeled" or (changes and changes.title):
         return read(PullEvent, content).edited()
     return None
 

@@ -29,6 +29,7 @@ from agnus.forges.values import (
     RemotePull,
     RemoteRepository,
     RemoteThread,
+    Run,
     StatusState,
     by_age,
 )
@@ -148,8 +149,7 @@ class Client:
         return self._request(repository, number).value()
 
     def updated_pulls(self, repository: str, since: datetime) -> list[ListedPull]:
-        after = urlencode({"updated_after": since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")})
-        path = f"{self._project(repository)}/merge_requests?{_LATEST_FIRST}&{after}"
+        path = f"{self._project(repository)}/merge_requests?{_LATEST_FIRST}&{_after(since)}"
         found: dict[int, ListedPull] = {}
         for page in range(1, MAX_PAGES_OF_PULLS + 1):
             reply = self._api.call("GET", f"{path}&{self._api.page_size}&page={page}")
@@ -182,6 +182,11 @@ class Client:
     def merge_groups(self, repository: str) -> list[MergeGroup]:
         """A merge train runs a pipeline for the merge request, which our status joins."""
         return []
+
+    def runs(self, repository: str, since: datetime) -> list[Run]:
+        path = f"{self._project(repository)}/pipelines?{_after(since)}&{self._api.page_size}"
+        listed = self._api.call("GET", path).items(OnErrorOmit[shapes.Pipeline])
+        return [run for each in listed if (run := each.value())]
 
     def pull_url(self, repository: str, number: int) -> str:
         return f"{self._base_url}/{repository}/-/merge_requests/{number}"
@@ -241,7 +246,7 @@ class Client:
         return [each for each in comments if _opening(notes.inert(each.body)) not in there]
 
     def discard_pending_review(self, repository: str, number: int) -> None:
-        notes.discard_drafts(self._api, self._path(repository, number))
+        """No one sees drafts, and the next batch keeps those of them that it needs."""
 
     def review_comments(self, repository: str, number: int) -> list[RemoteComment]:
         return [each for each in self._notes(repository, number) if each.thread_id]
@@ -352,17 +357,21 @@ class Client:
         return member.access_level >= DEVELOPER and member.state == "active"
 
     def _for_hooks_of(self, target: str, act: Callable[[str], None]) -> None:
-        """A group has hooks only on a paid tier, so else each of its projects gets one."""
+        """A group's hook tells of new projects, but the Free tier may take it and never send."""
         project = None
         with suppress(NotOnForge):
             project = self._project(target) if "/" in target else None
         if project:
             return act(project)
         with suppress(NotOnForge, Forbidden):
-            return act(f"/groups/{segment(target)}")
+            act(f"/groups/{segment(target)}")
         for each in self.repositories(target):
             act(self._project(each.name))
         return None
+
+
+def _after(since: datetime) -> str:
+    return urlencode({"updated_after": since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")})
 
 
 def _opening(body: str) -> str:

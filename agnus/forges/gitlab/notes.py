@@ -13,7 +13,7 @@ from agnus.forges.values import InlineComment
 MAX_SUGGESTED_BELOW = 100
 
 # Wherever it stands: GitLab's idea of a code block is not quite Markdown's.
-_QUICK_ACTION = re.compile(r"(?m)^[^\S\n]*(?=/[a-z_]+(?![\w/.-]))", re.IGNORECASE)
+_QUICK_ACTION = re.compile(r"(?m)^[^\S\n]*(?=/(?!agnus\b)[a-z_]+(?![\w/.-]))", re.IGNORECASE)
 _SUGGESTION = re.compile(r"^(`{3,})suggestion\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
@@ -41,6 +41,16 @@ class _Diff(Shape):
     diff: Text = ""
 
 
+class _Place(Shape):
+    head_sha: str | None = None
+    new_line: int | None = None
+
+
+class _Draft(Created):
+    note: Text
+    position: _Place | None = None
+
+
 def publish(
     api: Api, path: str, request: shapes.MergeRequest, sha: str, comments: Sequence[InlineComment]
 ) -> None:
@@ -51,7 +61,7 @@ def publish(
     if not (refs and refs.head_sha == sha):
         raise TryLater("GitLab has yet to work out the merge request's diff.", retry_after=3)
     diffs = {each.new_path: each for each in api.every(_Diff, f"{path}/diffs")}
-    discard_drafts(api, path)  # all of our drafts would go out
+    wanted: dict[tuple[str, str | None, int | None], dict[str, object]] = {}
     for comment in comments:
         if diff := diffs.get(comment.path):
             position = {
@@ -63,14 +73,16 @@ def publish(
             }
             if old_line := _old_line(diff.diff, comment.line):
                 position["old_line"] = old_line
-            note = {"note": inert(_with_range(comment)), "position": position}
-            api.call("POST", f"{path}/draft_notes", note)
+            note = inert(_with_range(comment))
+            wanted[note.strip(), sha, comment.line] = {"note": note, "position": position}
+    # All of our drafts go out. Those of a try that met the limit on writes are not made twice.
+    for draft in api.call("GET", f"{path}/draft_notes").items(_Draft):
+        place = draft.position or _Place()
+        if not wanted.pop((draft.note.strip(), place.head_sha, place.new_line), None):
+            api.call("DELETE", f"{path}/draft_notes/{draft.id}")
+    for missing in wanted.values():
+        api.call("POST", f"{path}/draft_notes", missing)
     api.call("POST", f"{path}/draft_notes/bulk_publish")
-
-
-def discard_drafts(api: Api, path: str) -> None:
-    for draft in api.call("GET", f"{path}/draft_notes").items(Created):
-        api.call("DELETE", f"{path}/draft_notes/{draft.id}")
 
 
 def _old_line(diff: str, line: int) -> int | None:

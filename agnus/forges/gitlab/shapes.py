@@ -53,6 +53,22 @@ class Pipeline(Shape):
     sha: Sha
     ref: Text
     source: str = ""
+    status: str = ""
+    yaml_errors: str | None = None
+
+    @property
+    def ran_nothing(self) -> bool:
+        return self.status == "skipped" or bool(self.yaml_errors)
+
+    def value(self, number: int | None = None) -> values.Run | None:
+        # Our own statuses make external ones, and a child pipeline is never the head.
+        may_lead = self.source not in ("external", "parent_pipeline")
+        if not (may_lead and self.status in ("pending", "running", "success")):
+            return None
+        if named := re.fullmatch(r"refs/merge-requests/(\d{1,9})/\w+", self.ref):
+            number = number or int(named[1])
+        # Once in each state: it may become the head pipeline only after it was first announced.
+        return values.Run(id=f"{self.id}:{self.status}", sha=self.sha, number=number)
 
 
 class Described(Shape):

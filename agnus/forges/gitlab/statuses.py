@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from agnus.errors import TryLater
 from agnus.forges.api import STATUS_CONTEXT, Api, fitted, segment
 from agnus.forges.gitlab import shapes
 from agnus.forges.protocol import ForgeRefused, NotOnForge
@@ -73,11 +74,15 @@ class Status:
         return None
 
     def _join(self, head: shapes.Pipeline) -> bool:
-        """False if it runs in a fork where our account has no rights."""
+        """False without rights to it, as in a fork or on a protected branch."""
+        if head.ran_nothing and _STATES[self._state] != ("failed",):
+            return False  # our job would be its only one, and turn it green
         project = f"/projects/{head.project_id}" if head.project_id else self._project
         try:
             self._post(project, head.sha, head.ref, head.id)
         except (Forbidden, NotOnForge):
+            said = f"Does not gate: no rights to the pipeline. {self._said['description']}"
+            self._said["description"] = fitted(said, MAX_DESCRIPTION)
             return False
         return True
 
@@ -100,6 +105,8 @@ class Status:
                 sent = {**self._said, **place, "state": state}
                 self._api.call("POST", f"{project}/statuses/{segment(sha)}", sent)
             except ForgeRefused as refusal:
+                if "Another update" in str(refusal):
+                    raise TryLater(str(refusal), retry_after=2) from None
                 if "Cannot transition" not in str(refusal):
                     raise
             else:

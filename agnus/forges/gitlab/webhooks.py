@@ -4,14 +4,14 @@ import hmac
 from collections.abc import Mapping
 from contextlib import suppress
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from agnus.errors import BadInput
 from agnus.forges import deliveries
 from agnus.forges.claims import objects_named
 from agnus.forges.deliveries import header, read
 from agnus.forges.gitlab import shapes
-from agnus.forges.shapes import FullName, Head, Id, Label, Number, Sha, Shape, Text
+from agnus.forges.shapes import FullName, Id, Label, Number, Sha, Shape, Text
 from agnus.forges.values import (
     ChecksRestarted,
     Claim,
@@ -68,6 +68,19 @@ class _RequestEvent(_Delivery):
     changes: dict[str, object] | None = None
 
 
+class _Labels(Shape):
+    previous: list[_Label] = Field(default_factory=list)
+    current: list[_Label] = Field(default_factory=list)
+
+
+class _Changes(Shape):
+    labels: _Labels = _Labels()
+
+
+class _LabelEvent(Shape):
+    changes: _Changes
+
+
 def _merge_request(content: bytes) -> Event | None:
     event = read(_RequestEvent, content)
     request, user = event.object_attributes, event.user
@@ -88,7 +101,10 @@ def _merge_request(content: bytes) -> Event | None:
     if request.action in ("open", "reopen") or is_new:
         return PullChanged(repository=event.project.value(), pull=pull, sender=sender)
     if changed & {"title", "labels"}:
-        return PullEdited(repository=event.project.value(), pull=pull, sender=sender)
+        both = read(_LabelEvent, content).changes.labels
+        added = tuple(each.title for each in both.current if each not in both.previous)
+        project = event.project.value()
+        return PullEdited(repository=project, pull=pull, sender=sender, added_labels=added)
     return None
 
 
@@ -132,29 +148,15 @@ def _note(content: bytes) -> Event | None:
     )
 
 
-class _Pipeline(Head):
-    id: Id
-    status: str
-    source: str = ""
-
-
 class _PipelineEvent(_Delivery):
-    object_attributes: _Pipeline
+    object_attributes: shapes.Pipeline
     merge_request: _Numbered | None = None
 
 
 def _pipeline(content: bytes) -> Event | None:
     event = read(_PipelineEvent, content)
-    run = event.object_attributes
-    # Our own statuses make external ones, and a child pipeline is never the head.
-    if run.source in ("external", "parent_pipeline") or run.status not in ("pending", "running"):
-        return None
-    return ChecksRestarted(
-        repository=event.project.value(),
-        run_id=str(run.id),
-        sha=run.sha,
-        number=event.merge_request.iid if event.merge_request else None,
-    )
+    run = event.object_attributes.value(event.merge_request.iid if event.merge_request else None)
+    return ChecksRestarted(repository=event.project.value(), run=run) if run else None
 
 
 _EVENTS = {"Merge Request Hook": _merge_request, "Note Hook": _note, "Pipeline Hook": _pipeline}

@@ -36,6 +36,10 @@ def test_each_is_reviewed_on_its_own_forge_under_a_lasting_name(
         ("team/shop@gitlab.example.com", "team/shop@gitlab.example.com"),
         ("team/web/site@gitlab.example.com", "team/web/site"),
         ("code/team/tools@git.example.com", "team/tools"),
+        ("team/web/site@github.com", None),
+        ("team/shop@github-work", "team/shop"),
+        ("team/shop@ssh.github.com", "team/shop"),
+        ("team/shop@git.example.com", None),
         ("other/team/shop@gitlab.example.com", None),
     ],
 )
@@ -62,3 +66,11 @@ def test_a_nested_name_has_its_route(api):
 @pytest.mark.parametrize("name", ["clinic/records@gitlab.com", "clinic/a/b", "git/clinic/records"])
 def test_policy_follows_the_path(name):
     assert TaggedRepositories(phi=("clinic/records", "clinic/a/*")).tags(name) == {"phi"}
+
+
+def test_a_route_changes_no_other_repository(api):
+    create_repository("team/local")
+    assert (
+        api("admin").patch("/api/v1/repositories/clinic/team/local", {"mode": "off"}).status_code
+        == 404
+    )

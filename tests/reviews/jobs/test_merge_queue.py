@@ -80,3 +80,18 @@ def test_a_group_that_has_left_the_queue_gets_nothing(service, pulls):
     )
     service.work(skip_waits=True)
     assert (status(service, group), Job.objects.get(name="merge-group").state) == (None, "done")
+
+
+def test_an_overridden_one_ahead_that_has_merged_holds_none_back(service, github, model):
+    model.reply([finding()])
+    failed = service.reviewed_pull()
+    model.reply()
+    passed = service.reviewed_pull({"other.py": "x = 1\n"})
+    failed.comment(github.maintainer, "/agnus override It is urgent.")
+    service.work()
+    ahead = service.repository.enqueue(failed.number)
+    service.work()
+    behind = service.repository.enqueue(passed.number, ahead)
+    service.repository.merge_pull(failed.number)
+    service.work()
+    assert service.repository.status(behind)["state"] == "success"

@@ -1,5 +1,6 @@
 import pytest
 
+from agnus.jobs import enqueue
 from agnus.models import AuditEvent, Organisation
 from feedback.models import DailyCount, Signal
 from reviews.models import Override
@@ -108,3 +109,58 @@ def test_asking_for_a_review_gets_one(service, skipping):
     pull.comment(service.github.author, "/agnus review")
     service.work()
     assert pull.state() == "failure"
+
+
+def test_an_edit_does_not_make_anothers_push_the_authors(service, skipping):
+    skipping(authors=["author"], labels=["no-review"], override_by=["maintainer"])
+    pull = service.reviewed_pull()
+    clone = service.repository.clone(service.github.maintainer)
+    clone.git("checkout", service.repository.pull(pull.number)["head"]["ref"])
+    pull.sha = clone.commit({"more.py": "x = 1\n"})
+    clone.push()
+    service.work()
+    assert pull.state() == "failure"
+    label(pull, service.github.author, "no-review")
+    service.work()
+    assert pull.state() == "failure"
+
+
+def test_an_unrelated_label_lends_no_rights(service, skipping):
+    skipping(labels=["no-review"], override_by=["maintainer"])
+    pull = service.reviewed_pull()
+    label(pull, service.github.maintainer, "bug")
+    label(pull, service.github.author, "bug", "no-review")
+    service.work()
+    assert pull.state() == "failure"
+
+
+def test_a_newly_set_label_reaches_an_open_pull_request(service, skipping):
+    skipping()
+    pull = service.reviewed_pull()
+    skipping(labels=["no-review"])
+    label(pull, service.github.maintainer, "no-review")
+    service.work()
+    assert pull.state() == "success"
+
+
+def test_a_skip_from_advisory_mode_does_not_outlast_it(service, skipping):
+    skipping(mode="advisory", titles=["*"])
+    pull = service.reviewed_pull(from_fork=True)
+    Organisation.objects.update(mode="blocking")
+    enqueue("follow-up")
+    service.work(skip_waits=True)
+    assert pull.state() == "failure"
+
+
+def test_an_unknown_price_stops_the_model_and_not_an_override(service, skipping, model):
+    skipping()
+    Organisation.objects.update(monthly_cost=100)  # while an earlier model had a price
+    pull = service.reviewed_pull()
+    assert (pull.state(), model.requests, "price is not known" in pull.summary) == (
+        "error",
+        [],
+        True,
+    )
+    pull.comment(service.github.maintainer, "/agnus override Urgent")
+    service.work()
+    assert pull.state() == "success"

@@ -104,7 +104,11 @@ class Repository:
 
     def set_labels(self, user, number, names):
         labels = [documents.label(self.url, {"name": name, "color": "ffffff"}) for name in names]
-        self._change(number, "labeled" if names else "unlabeled", sender=user, labels=labels)
+        before = [each["name"] for each in self.pulls[number].labels]
+        added = [{"label": each} for each in labels if each["name"] not in before]
+        for extra in added or [None]:
+            action = "labeled" if extra else "unlabeled"
+            self._change(number, action, sender=user, extra=extra, labels=labels)
 
     def merge_pull(self, number, how="merge"):
         """Or `squash`, or `rebase`."""

@@ -24,7 +24,8 @@ class GitLab(StandIn):
         self.ca_file = scratch / "ca.pem" if tls else None
         self.started_at, self.pipelines = time.time(), []
         # The switches, which a test may set at any time.
-        self.free_tier = free_tier  # no group hooks, and one reviewer at most
+        # No group hooks, and one reviewer at most. If `unlicensed`, it takes hooks and sends none.
+        self.free_tier = free_tier
         self.sends_totals = False  # in the headers of a list
         self.unprepared_reads = 0  # so many reads of a new merge request find no diff
         # GitLab takes the SHAs of an earlier version too, and follows the line from there.

@@ -22,7 +22,7 @@ def hook_route(method, below="", **options):
 
 
 def _hooks(subject, call):
-    if isinstance(subject, Group) and call.forge.free_tier:
+    if isinstance(subject, Group) and call.forge.free_tier is True:
         raise answered(404, {"error": "404 Not Found"})
     return subject.hooks
 

@@ -41,3 +41,9 @@ def create_status(repo, call, sha):
         **{name: sent.text(name) for name in ("ref", "description", "target_url")},
     )
     return documents.status(job)
+
+
+@route("GET", PROJECT + "/pipelines")
+def list_pipelines(repo, call):
+    """It keeps no time of change, so `updated_after` leaves none out."""
+    return [documents.listed_pipeline(each) for each in reversed(repo.pipelines)]
