@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from agnus import audit
 from agnus.errors import BadInput, Conflict
+from agnus.forges import hosted_kind
 from agnus.forges.protocol import Forge
 from agnus.forges.values import RemoteRepository
 from agnus.locks import lock

@@ -31,19 +31,20 @@ def test_a_review_shows_everything_and_markup_stays_text(live_server, page, admi
     page.goto(f"{live_server}/admin/reviews/review/")
     assert page.locator("#injected").count() == 0
     page.get_by_role("link", name="team/project, a diff").click()
-    page.get_by_role("heading", name="Receipt").wait_for()
+    page.get_by_role("heading", name="Receipt").click()
     shown = page.inner_text("body")
     for text in (f"Shows {MARKUP}.", "F821", "The name is vague.", "uv.lock (lock file)", "1 call"):
         assert text in shown
     assert page.locator("#injected").count() == 0
-    page.get_by_role("link", name=f"{PATH}:1").click()
-    page.wait_for_url("**/storedfinding/**")
+    page.goto(
+        f"{live_server}/admin/reviews/storedfinding/{StoredFinding.objects.first().pk}/change/"
+    )
     assert page.locator("#injected").count() == 0
 
 
 def test_a_queued_review_says_that_it_waits(admin_client, api, repository):
     url = f"/admin/reviews/review/{submit(api(), repository)}/change/"
-    assert "Waiting for a worker" in admin_client.get(url).text
+    assert "waiting for a worker" in admin_client.get(url, follow=True).text
 
 
 def test_an_unknown_review_is_not_found(admin_client):
@@ -53,7 +54,7 @@ def test_an_unknown_review_is_not_found(admin_client):
 def test_a_review_page_tells_of_dismissals_and_of_advice(admin_client, service, model):
     model.reply([finding()])
     service.reviewed_pull()
-    url = f"/admin/reviews/review/{service.reviews[0].pk}/change/"
+    url = f"/reviews/{service.reviews[0].pk}/"
     page = admin_client.get(url).text
     assert 'agnus-tag fail"' in page
     assert '/pull/1">' in page

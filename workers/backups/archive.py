@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Literal, Self
 from zipfile import BadZipFile, ZipFile
 
+import allauth
 import django
 from pydantic import BaseModel, ValidationError
 
@@ -23,7 +24,11 @@ from workers.stack.folders import passable_folder
 
 # Only a database that Agnus has migrated has this table.
 OUR_TABLE = "agnus_secretdigest"
-_APP_FOLDERS = (Path(agnus.__file__).parents[1], Path(django.__file__).parent / "contrib")
+_APP_FOLDERS = (
+    Path(agnus.__file__).parents[1],
+    Path(django.__file__).parent / "contrib",
+    Path(allauth.__file__).parent,
+)
 
 MANIFEST = "agnus-backup.json"
 DUMP = "database.dump"

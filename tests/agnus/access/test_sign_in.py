@@ -82,7 +82,7 @@ def test_access_follows_the_forge_within_a_quarter_of_an_hour(
     sign_in(provider(), person)
     assert (reads(client, private), reads(client, public)) == (True, True)
 
-    team[2].add_collaborator(person, "read")
+    team[2].add_collaborator(person, "write")  # Gitea does not list one that anyone may read
     team[1].api("DELETE", f"/collaborators/{person.name}")
     after(minutes=15)
     Identity.objects.update(token="expired")  # so it has to be renewed

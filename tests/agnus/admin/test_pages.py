@@ -41,7 +41,7 @@ def staff(client, db):
 def test_every_page_loads_and_shows_no_credential(pages, admin_client):
     forms = [page_of(model, "add") for model in (Repository, Connection, User, Group)]
     for url in ["/admin/", *pages, *forms]:
-        answer = admin_client.get(url)
+        answer = admin_client.get(url, follow=True)
         assert (url, answer.status_code) == (url, 200)
         assert "never-shown" not in answer.text
 
@@ -49,7 +49,7 @@ def test_every_page_loads_and_shows_no_credential(pages, admin_client):
 def test_pages_open_only_with_view_rights(pages, staff, client):
     assert {client.get(url).status_code for url in pages} == {403}
     staff.user_permissions.set(Permission.objects.filter(codename__startswith="view_"))
-    assert {client.get(url).status_code for url in ["/admin/", *pages]} == {200}
+    assert {client.get(url, follow=True).status_code for url in ["/admin/", *pages]} == {200}
     assert client.post(CONNECT).status_code == 403
     assert client.post("/admin/agnus/apikey/add/").status_code == 403
 

@@ -73,7 +73,7 @@ def test_a_repository_adds_tags_and_removes_none():
     own = "data_tags: {phi: ['!ward/'], pii: [], pci: ['*.csv']}\ncontext: {graph: no}"
     settings = repository_settings(config.defaults, lambda name: own)
     stored = ReviewSettings.model_validate(settings.model_dump(mode="json"))
-    assert stored == settings
+    assert stored.model_dump() == settings.model_dump()
     assert config.tags_for(None, iter(["ward/beds.csv"]), stored) == {"pii", "phi", "pci"}
     assert config.tags_for(None, ["app.py"], stored) == set()
 

@@ -14,7 +14,14 @@ from hypothesis import strategies as st
 
 from agnus.errors import BadInput
 from agnus.forges import webhooks
-from agnus.forges.values import Commented, ForgeKind, PullChanged, PullClosed, RepositoryChanged
+from agnus.forges.values import (
+    Commented,
+    ForgeKind,
+    PullChanged,
+    PullClosed,
+    PullEdited,
+    RepositoryChanged,
+)
 
 GITHUB, GITEA = webhooks(ForgeKind.GITHUB), webhooks(ForgeKind.GITEA)
 either = pytest.mark.parametrize("reader", [GITHUB, GITEA], ids=["github", "gitea"])
@@ -93,7 +100,6 @@ def test_forgejos_own_headers_are_enough():
     [
         ("push", {}),
         ("pull_request", {"action": "assigned"}),
-        ("pull_request", {"action": "edited", "changes": {"title": {"from": "Size"}}}),
         ("pull_request", {"action": "edited", "changes": {"body": {"from": ""}}}),
         ("issue_comment", {"action": "edited"}),
         ("issue_comment", {"action": "created", "issue__pull_request": None}),
@@ -131,7 +137,7 @@ def test_each_of_githubs_events_is_read_as_its_kind(event, action, expected):
 def test_gitea_title_that_loses_its_prefix_is_ready(former):
     edit = {"action": "edited", "changes": {"title": {"from": former}}}
     assert isinstance(GITEA.event(named(), payload(**edit)), PullChanged)
-    assert GITEA.event(named(), payload(**edit, pull_request__draft=True)) is None
+    assert isinstance(GITEA.event(named(), payload(**edit, pull_request__draft=True)), PullEdited)
 
 
 @either

@@ -182,8 +182,8 @@ def test_backtest_and_trial_link_to_their_reviews(transactional_db, curator, api
     run_jobs()
     text = curator.get(page_of(proposal)).text
     assert proposal.backtest.summary in text
-    assert f'{past}/change/">old.py:1</a>' in text
-    assert f'{later}/change/">new.py:1</a>' in text
+    assert f'{past}/">old.py:1</a>' in text
+    assert f'{later}/">new.py:1</a>' in text
 
 
 def test_dismissing_in_bulk_asks_for_a_reason(curator, repository):

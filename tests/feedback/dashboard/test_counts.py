@@ -8,6 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from agnus.models import Repository
+from agnus.models.reach import EVERYTHING
 from agnus.repositories.erase import erase_repository
 from feedback.dashboard.counts import compact_counts, over_time
 from feedback.dashboard.metrics import Activity, measure
@@ -20,7 +21,7 @@ from tests.support.learning import stored_finding, vote
 
 
 def totals(*measures):
-    return over_time(Scope(), *(measures or DailyCount.MEASURES)).totals
+    return over_time(Scope(reach=EVERYTHING), *(measures or DailyCount.MEASURES)).totals
 
 
 def test_a_vote_counts_at_once_and_moves_when_changed_or_withdrawn(repository):
@@ -113,6 +114,6 @@ def test_an_erased_repository_leaves_no_counts(db):
 @pytest.mark.parametrize(("days", "step"), [(31, "Day"), (32, "Week"), (372, "Month")])
 def test_steps_widen_with_the_period_and_cover_it_without_gaps(db, days, step):
     today = timezone.now().date()
-    timeline = over_time(Scope(since=today - timedelta(days=days - 1)), "reviews")
+    timeline = over_time(Scope(reach=EVERYTHING, since=today - timedelta(days=days - 1)), "reviews")
     covered = sum((each.scope.before - each.scope.since).days for each in timeline.slices)
     assert (timeline.step, covered) == (step, days)

@@ -9,6 +9,7 @@ from django.contrib.auth.models import Group, User
 from django.db.models import Avg, F, Sum
 from django.utils import timezone
 
+from agnus.models.reach import EVERYTHING
 from feedback.dashboard.page import Unit
 from feedback.dashboard.scope import Scope
 from feedback.dashboard.sections import calibration, feedback, operations
@@ -46,7 +47,11 @@ def rows_at(rf, admin_user):
 
 
 def last(days, repository=None):
-    return Scope(repository=repository, since=timezone.now().date() - timedelta(days=days - 1))
+    return Scope(
+        reach=EVERYTHING,
+        repository=repository,
+        since=timezone.now().date() - timedelta(days=days - 1),
+    )
 
 
 def cells(page):
@@ -128,7 +133,13 @@ def test_the_curve_marks_a_threshold_that_lies_between_its_points(owners):
 
 
 def test_empty_pages_say_what_to_do_next(admin_client):
-    advice = ["/agnus accept", "merged fix", "agnus correct", "agnus run recalibrate"]
+    advice = [
+        "/agnus accept",
+        "Connect one",
+        "merged fix",
+        "agnus correct",
+        "agnus run recalibrate",
+    ]
     advice += ["open a pull request"]
     for path, words in zip(PATHS, advice, strict=True):
         page = admin_client.get(f"{path}?period=all").text
@@ -158,8 +169,8 @@ def test_text_stays_text_in_pages_and_files(curator, owners):
     text = '=SUM(1,2) "é" <img src=x>\nmore'
     Rule.objects.update(statement=text)
     Variant.objects.update(endpoint=text)
-    for path in PATHS[2:4]:
+    for path in PATHS[3:5]:
         page = curator.get(path).text
         assert "&lt;img src=x&gt;" in page
         assert "<img src=x>" not in page
-    assert table(curator.get(f"{PATHS[2]}?export=silent-rules"))[1][0] == f"'{text}"
+    assert table(curator.get(f"{PATHS[3]}?export=silent-rules"))[1][0] == f"'{text}"

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from agnus.jobs import enqueue
 from agnus.jobs.run import run_job
+from agnus.models.reach import EVERYTHING
 from agnus.repositories.erase import erase_repository
 from feedback.dashboard.counts import over_time
 from feedback.dashboard.scope import Scope
@@ -61,7 +62,7 @@ def test_retention_and_erasure(corpus):
     assert list(Correction.objects.all()) == [new.correction]
     erase_person("mender", actor="maintainer")
     assert not occurrences("mender") + occurrences("slip")
-    assert over_time(Scope(), "missed").totals == {"missed": 2}
+    assert over_time(Scope(reach=EVERYTHING), "missed").totals == {"missed": 2}
     erase_repository(corpus.repository, actor="maintainer")
     assert (EscapedBug.objects.count(), DailyCount.objects.count()) == (0, 0)
 
@@ -73,4 +74,4 @@ def test_the_upgrade_counts_earlier_catches(repository):
     StoredFinding.objects.update(state="resolved")
     with connection.cursor() as cursor:
         cursor.execute(import_module("feedback.migrations.0019_caught_so_far").SO_FAR)
-    assert over_time(Scope(), "caught").totals == {"caught": 1}
+    assert over_time(Scope(reach=EVERYTHING), "caught").totals == {"caught": 1}

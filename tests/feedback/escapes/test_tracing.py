@@ -6,6 +6,7 @@ from django.utils import timezone
 from agnus.forges.values import ForgeKind
 from agnus.git.process import GitFailed
 from agnus.models import Job
+from agnus.models.reach import EVERYTHING
 from agnus.repositories.connect import connect
 from feedback.dashboard.counts import over_time
 from feedback.dashboard.scope import Scope
@@ -142,7 +143,7 @@ def test_a_fault_in_tracing_costs_no_signal_and_no_catch(service, model, monkeyp
     service.work()
     merge(service, pull)
     assert (Signal.objects.get().signal, "was stopped" in last_outcome()) == ("accepted", True)
-    assert over_time(Scope(), "caught", "missed").totals == {"caught": 1}
+    assert over_time(Scope(reach=EVERYTHING), "caught", "missed").totals == {"caught": 1}
 
 
 @pytest.mark.slow

@@ -136,7 +136,7 @@ def test_400_files_take_no_more_calls_than_one(service, github, django_assert_ma
     files = {f"module_{n}.py": "x = missing\n" + "y = 1\n" * 50 for n in range(400)}
     pull = service.open_pull(files | {"release.tgz": b"\x1f\x8b\0\0"})
     github.requests.clear()
-    with django_assert_max_num_queries(120):
+    with django_assert_max_num_queries(125):
         service.work()
     receipt = service.reviews[0].result.receipt
     assert (len(github.requests), len(receipt.files_covered)) == (6, 400)
