@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from uuid import UUID
 
 from django.db.models import F, Sum
@@ -34,6 +34,10 @@ class TeamExperience:
         # Scores and dismissals want the same neighbours, and each search is a whole scan.
         self._nearest = cache(self._search)
 
+    @cached_property
+    def _has_rejections(self) -> bool:
+        return self._repository.judgements.exclude(lesson__in=["", Outcome.ACCEPTED]).exists()
+
     def has_examples(self) -> bool:
         accepted = self._repository.judgements.filter(lesson=Outcome.ACCEPTED)
         return self._settings.feedback.examples > 0 and accepted.exists()
@@ -61,7 +65,8 @@ class TeamExperience:
         by_signature = dismissed_signatures(self._repository.pk, signatures, self._limit)
         suppressed = []
         for finding in findings:
-            vector = vectors.get(finding.description) if finding.source is Source.MODEL else None
+            is_comparable = finding.source is Source.MODEL and self._has_rejections
+            vector = vectors.get(finding.description) if is_comparable else None
             if causes := by_signature.get(finding.signature):
                 note_suppression(Suppression.Kind.SIGNATURE, causes)
                 detail = f"{_tally(causes)} in {file_scope(finding.file)}."

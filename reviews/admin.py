@@ -12,7 +12,7 @@ from unfold.decorators import display
 
 from agnus.admin.read_only import MAX_SEARCH_WORDS, ReadOnlyAdmin
 from agnus.models import Repository
-from reviews.models import Loop, Review, StoredFinding
+from reviews.models import Loop, Override, Review, StoredFinding
 
 _COLOURS = {
     "pass": "success",
@@ -90,6 +90,19 @@ class ReviewAdmin(ReadOnlyAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         return redirect("review", self.opened(request, object_id).pk)
+
+
+@admin.register(Override)
+class OverrideAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "author", "reason", "created_at"]
+    list_select_related = ["pull__repository"]
+    ordering = ["-pk"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def lookup_allowed(self, lookup: str, *others: Any) -> bool:
+        return lookup == "pull__repository__id__exact" or super().lookup_allowed(lookup, *others)
 
 
 @admin.register(StoredFinding)

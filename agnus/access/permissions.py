@@ -10,7 +10,10 @@ from agnus.access.sight import sight_of
 
 CURATORS = "Curators"
 
-READING = {"reviews.view_review", "reviews.view_storedfinding", "rules.view_rule"}
+READING = {
+    "rules.view_rule",
+    *(f"reviews.view_{n}" for n in ("review", "storedfinding", "override")),
+}
 CURATING = READING | {
     *("rules.add_rule", "rules.change_rule", "feedback.view_signal", "feedback.view_escapedbug"),
     *(

@@ -69,6 +69,7 @@ def navigation(request: HttpRequest) -> list[dict[str, object]]:
                 },
                 _page("Reviews", "rate_review", "reviews.review"),
                 _page("Findings", "flag", "reviews.storedfinding"),
+                _page("Overrides", "lock_open", "reviews.override"),
                 _page("Fix loops", "cycle", "reviews.loop"),
                 {
                     "title": "Your account",

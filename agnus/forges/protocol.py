@@ -71,6 +71,7 @@ class Forge(Protocol):
     """
 
     supports_suggestions: bool
+    edits_review_texts: bool  # so a review's own text can be the summary, which saves a write
     numbers_comments_together: bool  # those in threads, and those in the conversation
     calls: int  # API requests made so far
 
@@ -189,6 +190,9 @@ class Forge(Protocol):
 
         It reads at least the conversations of `pulls`, and the review threads of `threads_of`.
         """
+
+    def review_texts(self, repository: str, number: int) -> list[RemoteComment]:
+        """Under ids that `edit_comment` takes. Empty, at no call, unless `edits_review_texts`."""
 
     def post_comment(self, repository: str, number: int, body: str) -> str: ...
 

@@ -218,6 +218,9 @@ class RestForge(ABC):
         when = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         return self._api.every(shapes.PlacedComment, f"{path}?since={when}")
 
+    def review_texts(self, repository: str, number: int) -> list[RemoteComment]:
+        return []
+
     def post_comment(self, repository: str, number: int, body: str) -> str:
         path = f"{repository_path(repository)}/issues/{number}/comments"
         return str(self._api.call("POST", path, {"body": body}).read(shapes.Created).id)

@@ -38,12 +38,15 @@ class Embedder:
 
     def prepare(self) -> None:
         """Download the model if need be, and see that it works."""
+        self.download()
+        self.embed(["ready"])
+
+    def download(self) -> None:
         if self.enabled and not self._settings.base_url:
             from agnus.gateway.local_embeddings import download
 
             about_to_wait()
             download(self._settings)
-        self.embed(["ready"])
 
     def embed(self, texts: Sequence[str]) -> list[Vector]:
         """One vector of length 1 for each text. A local model must already be on disk."""

@@ -8,9 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import httpx2
-import numpy as np
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from tokenizers import Tokenizer
 
 from agnus.config import EmbeddingSettings
 from agnus.gateway.values import EmbeddingFailed, Vector
@@ -80,6 +78,7 @@ class LocalModel:
         # ONNX Runtime reports its use to its maker, unless told otherwise before it starts.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
+        from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.no_padding()
@@ -102,6 +101,8 @@ class LocalModel:
             raise EmbeddingFailed(f"The embedding model failed: {error}") from error
 
     def _vector(self, text: str) -> Vector:
+        import numpy as np
+
         with self._turns:
             ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
             mask, types = np.ones_like(ids), np.zeros_like(ids)

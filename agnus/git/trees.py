@@ -1,6 +1,7 @@
 """The files of a commit."""
 
 import re
+import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -13,9 +14,14 @@ from agnus.diffs.text import decode_file, storable
 from agnus.git.objects import ObjectReader, object_id
 from agnus.git.process import Git
 
-KEPT_CHARACTERS = MAX_FILE_BYTES
+KEPT_BYTES = 16 * 2**20
 _FOLDER, _REGULAR = b"40000", b"100"
 _BLOB_ROW = re.compile(r"(?<![^\0])100\d+ blob (\w+)\t([^\0]+)")
+
+
+# By blob id. A review asks for a file many times, and each search reads what the last one read.
+_texts: LRUCache[str, str] = LRUCache(KEPT_BYTES, getsizeof=sys.getsizeof)
+_lock = threading.Lock()
 
 
 @contextmanager
@@ -33,30 +39,31 @@ class GitTree:
         self._entry = re.compile(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(sha) // 2), re.DOTALL)
         self._folders: dict[str, dict[str, tuple[bytes, str]]] = {}
         self._blobs: Mapping[str, str] | None = None
-        self._texts: LRUCache[str, str] = LRUCache(KEPT_CHARACTERS, getsizeof=len)
-        self._reading = threading.Lock()
 
     def at(self, sha: str) -> "GitTree":
         """Another commit's files, through the same process."""
         return self if sha == self._sha else GitTree(self._objects, sha)
 
     def read(self, path: str) -> str | None:
-        # The linters, the patterns and the graph each ask for the same files.
-        with self._reading:
-            if (text := self._texts.get(path)) is None and (text := self._read(path)):
-                self._texts[path] = text
-            return text
+        if not (blob := self._blob_at(path)):
+            return None
+        with _lock:
+            text = _texts.get(blob)
+        if text is None and (content := self._objects.read(blob, limit=MAX_FILE_BYTES)) is not None:
+            text = storable(decode_file(content))
+            with _lock:
+                _texts[blob] = text
+        return text
 
-    def _read(self, path: str) -> str | None:
+    def _blob_at(self, path: str) -> str | None:
+        if self._blobs is not None:
+            return self._blobs.get(path)
         mode, name = _FOLDER, f"{self._sha}^{{tree}}"
         for part in path.split("/"):
             if mode != _FOLDER:
                 return None
             mode, name = self._entries(name).get(part, (b"", ""))
-        if not mode.startswith(_REGULAR):
-            return None
-        content = self._objects.read(name, limit=MAX_FILE_BYTES)
-        return None if content is None else storable(decode_file(content))
+        return name if mode.startswith(_REGULAR) else None
 
     def paths(self) -> Sequence[str]:
         return tuple(self.blobs())

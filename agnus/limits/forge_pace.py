@@ -24,8 +24,8 @@ from agnus.models import Connection, ForgeTurn, Job, Repository
 
 LONGEST_SLEEP = 15  # seconds, for one call; a longer wait postpones the job
 SPACING_AFTER_PAUSE = 0.1
-# A first review with findings: two statuses, the inline comments and the summary, and its reads.
-PER_REVIEW = {"writes": 4, "calls": 6}
+# A first review on GitHub: two statuses, and the comments with the summary. Others make one more.
+PER_REVIEW = {"writes": 3, "calls": 6}
 BACKGROUND_SHARE = 0.5
 # The forge counts a call when it arrives, which is later than we do.
 TRANSIT_SECONDS = 1.0

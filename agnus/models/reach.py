@@ -41,8 +41,9 @@ class Reach:
                     repository=None, organisation__in=self.touched if is_shared else self.whole
                 )
             return rows.filter(ours)
-        if "finding" in fields:
-            return rows.filter(finding__repository__in=self.repositories)
+        for holder in ("finding", "pull"):
+            if holder in fields:
+                return rows.filter(**{f"{holder}__repository__in": self.repositories})
         return rows.none()
 
     def holds(self, row: Any) -> bool:

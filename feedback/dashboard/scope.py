@@ -64,14 +64,18 @@ class Scope:
     def select(self, model: type[Row], dated_by: str = "created_at") -> QuerySet[Row]:
         return self.reach.narrow(model._default_manager.filter(**self._lookups(dated_by)))
 
-    def link(self, model: type[Model], dated_by: str = "created_at", **filters: object) -> Link:
+    def link(
+        self, model: type[Model], dated_by: str = "created_at", through: str = "", **filters: object
+    ) -> Link:
         """To the rows that `select` gives, narrowed by the filters."""
-        return rows_of(model, **self._lookups(dated_by), **filters)
+        return rows_of(model, **self._lookups(dated_by, through), **filters)
 
-    def _lookups(self, dated_by: str) -> dict[str, Any]:
+    def _lookups(self, dated_by: str, through: str = "") -> dict[str, Any]:
         days = {f"{dated_by}__gte": self.since, f"{dated_by}__lt": self.before}
         times = {name: datetime.combine(day, time(), UTC) for name, day in days.items() if day}
-        return times | ({"repository__id__exact": self.repository.pk} if self.repository else {})
+        return times | (
+            {f"{through}repository__id__exact": self.repository.pk} if self.repository else {}
+        )
 
 
 class ScopeForm(forms.Form):

@@ -80,9 +80,10 @@ class Likeness:
     def _with_meaning(self, words: float, first: str, second: str, *, unrelated: float) -> float:
         if first == second:
             return 1
-        ours, theirs = self.vectors.get(first), self.vectors.get(second)
         # The measured model reads only English: to it, all Chinese or Russian looks alike.
-        if not (ours and theirs and is_measured(self.model) and in_latin_script(first + second)):
+        if not (is_measured(self.model) and in_latin_script(first + second)):
+            return words
+        if not ((ours := self.vectors.get(first)) and (theirs := self.vectors.get(second))):
             return words
         cosine = sum(a * b for a, b in zip(ours, theirs, strict=True))
         meaning = max(0, (cosine - unrelated) / (1 - unrelated))

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from agnus.config import OperatorConfig, ReviewSettings
 from agnus.diffs import Change, FileDiff
-from agnus.gateway import Embedder, Gateway, Vector
+from agnus.gateway import Gateway, Vector
 from agnus.vocabulary import Category, DataTag
 from reviews.core.coverage import Coverage
 from reviews.core.finding import Finding, Reason, Suppressed
@@ -54,9 +54,6 @@ class CodeGraph(Protocol):
     """The code of one change's head."""
 
     def survey(self, files: Sequence[FileDiff]) -> Survey: ...
-
-    def neighbours(self, embedder: Embedder) -> Sequence[Snippet]:
-        """Symbols like those of the last survey. May raise `EmbeddingFailed`."""
 
     def functions(self, path: str) -> Sequence[range]:
         """The lines of each function in a changed file."""

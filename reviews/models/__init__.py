@@ -7,7 +7,7 @@ from reviews.models.monitoring import Heartbeat, Observation
 from reviews.models.override import Override
 from reviews.models.pull_request import PullRequest
 from reviews.models.review import Review
-from reviews.models.symbols import ParsedFile, SymbolVector
+from reviews.models.symbols import ParsedFile
 from reviews.models.thread import ReviewThread, StudiedText
 
 __all__ = [
@@ -25,5 +25,4 @@ __all__ = [
     "StoredAnswer",
     "StoredFinding",
     "StudiedText",
-    "SymbolVector",
 ]

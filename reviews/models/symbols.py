@@ -2,7 +2,6 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models.functions import Now
-from pgvector.django import VectorField
 
 from agnus.models import Repository
 
@@ -14,7 +13,6 @@ class ParsedFile(models.Model):
     key = models.CharField(max_length=100)  # the blob's id, its language and the parser's version
     names = ArrayField(models.TextField())
     outline = models.TextField()
-    embedded_with = models.TextField(blank=True)
     seen_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -26,13 +24,3 @@ class ParsedFile(models.Model):
 
     def __str__(self) -> str:
         return self.key
-
-
-class SymbolVector(models.Model):
-    file = models.ForeignKey(ParsedFile, models.CASCADE, related_name="+")
-    line = models.PositiveIntegerField()  # of the function's name
-    model = models.TextField()
-    vector = VectorField()  # of any length, as models differ
-
-    def __str__(self) -> str:
-        return f"{self.file_id}:{self.line}"

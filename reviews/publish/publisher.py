@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 
 from django.conf import settings
@@ -45,11 +46,17 @@ class Publisher:
         rows = list(self.pull.findings.exclude(state=State.SUPPRESSED))
         look_first = may_have_unknown_comments(self.pull)
         faults: list[TryLater] = []
+        summary = partial(
+            bodies.summary_body, self.review, result, rows, self.links, self._line_url
+        )
+        is_first = self.forge.edits_review_texts and not (look_first or self.pull.summary_attempted)
+        has_summary = False
         with self._going_on(faults, worth_a_retry=True):
-            self._post_comments(rows, self._taken_places(rows, look_first=look_first))
-        with self._going_on(faults, worth_a_retry=True):
-            summary = bodies.summary_body(self.review, result, rows, self.links, self._line_url)
-            self._post_summary(summary, look_first=look_first)
+            taken = self._taken_places(rows, look_first=look_first)
+            has_summary = self._post_comments(rows, taken, summary if is_first else None)
+        if not has_summary:
+            with self._going_on(faults, worth_a_retry=True):
+                self._post_summary(summary(), look_first=look_first or (is_first and bool(faults)))
         self.pull.findings.filter(state=State.OPEN, shown=False).update(shown=True)
         changed = [r for r in rows if r.comment == Comment.POSTED and r.comment_shows != r.standing]
         with self._going_on(faults):
@@ -121,13 +128,16 @@ class Publisher:
         )
         return body if row.state == State.RESOLVED else f"{body}\n\n{_place_tag(row)}"
 
-    def _post_comments(self, rows: Sequence[StoredFinding], taken: set[str]) -> None:
+    def _post_comments(
+        self, rows: Sequence[StoredFinding], taken: set[str], summary: Callable[[], str] | None
+    ) -> bool:
+        """Whether the summary went out with them. Its id is then looked up when it is needed."""
         due = [row for row in rows if (row.standing, row.comment) == (State.OPEN, Comment.DUE)]
         due = sorted((row for row in due if row.inline), key=lambda row: by_importance(row.finding))
         _mark(due[MAX_INLINE_COMMENTS:], Comment.NONE)
         _mark([row for row in due if _place_tag(row) in taken], Comment.NONE)
         if not (due := [row for row in due if row.comment == Comment.DUE]):
-            return
+            return False
         suggestions = self.forge.supports_suggestions
         comments = [
             InlineComment(
@@ -139,6 +149,11 @@ class Publisher:
             for row in due
         ]
         body = bodies.review_body(self.review, len(due))
+        if summary:
+            for row in due:  # as it will be true if the summary is seen
+                row.comment = Comment.POSTED
+            body = summary()
+            self._remember_summary(None)
         _mark(due, Comment.ATTEMPTED)
         try:
             with creating(self.lease):
@@ -150,10 +165,11 @@ class Publisher:
             logger.warning("%s: findings go into the summary: %s", self.pull, error)
             self.confirm_head()
             _mark(due, Comment.NONE)
-        else:
-            pairs = list(zip(due, comments, strict=True))
-            _mark([row for row, comment in pairs if comment in left_out], Comment.NONE)
-            _mark([row for row, comment in pairs if comment not in left_out], Comment.POSTED)
+            return False
+        pairs = list(zip(due, comments, strict=True))
+        _mark([row for row, comment in pairs if comment in left_out], Comment.NONE)
+        _mark([row for row, comment in pairs if comment not in left_out], Comment.POSTED)
+        return summary is not None
 
     def _edit_comments(self, rows: Sequence[StoredFinding]) -> None:
         # With no id after looking, or with a 404, someone has deleted the comment.
@@ -180,9 +196,9 @@ class Publisher:
         pull = self.pull
         if look_first:
             self.lease.confirm()
-            found = self._ours(self.forge.comments(self._repository, pull.number)).get(
-                bodies.SUMMARY
-            )
+            where = (self.forge.review_texts, self.forge.comments)
+            ours = (self._ours(listed(self._repository, pull.number)) for listed in where)
+            found = next(filter(None, (each.get(bodies.SUMMARY) for each in ours)), None)
             self._remember_summary(found.id if found else None)
         if pull.summary_comment_id:
             self.lease.confirm()

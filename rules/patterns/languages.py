@@ -1,34 +1,52 @@
 """The languages that a pattern can be written for, and the files that each covers."""
 
 from posixpath import splitext
+from typing import NamedTuple
 
-_EXTENSIONS = {
-    "bash": "sh bash",
-    "c": "c h",
-    "cpp": "cpp cc cxx hpp hh",
-    "csharp": "cs",
-    "css": "css",
-    "elixir": "ex exs",
-    "go": "go",
-    "html": "html htm",
-    "java": "java",
-    "javascript": "js jsx mjs cjs",
-    "json": "json",
-    "kotlin": "kt kts",
-    "lua": "lua",
-    "php": "php",
-    "python": "py pyi",
-    "ruby": "rb",
-    "rust": "rs",
-    "scala": "scala",
-    "swift": "swift",
-    "tsx": "tsx",
-    "typescript": "ts mts cts",
-    "yaml": "yml yaml",
+
+class Grammar(NamedTuple):
+    extensions: str
+    # The kinds of node that are shown whole around a change. The code graph has its own.
+    functions: str = ""
+
+
+_TABLE = {
+    "bash": Grammar("sh bash", "function_definition"),
+    "c": Grammar("c h", "function_definition"),
+    "cpp": Grammar("cpp cc cxx hpp hh hxx", "function_definition"),
+    "csharp": Grammar(
+        "cs",
+        "method_declaration constructor_declaration property_declaration local_function_statement",
+    ),
+    "css": Grammar("css"),
+    "elixir": Grammar("ex exs"),
+    "go": Grammar("go"),
+    "hcl": Grammar("tf tfvars hcl", "block"),
+    "html": Grammar("html htm"),
+    "java": Grammar("java"),
+    "javascript": Grammar("js jsx mjs cjs"),
+    "json": Grammar("json"),
+    "kotlin": Grammar("kt kts", "function_declaration secondary_constructor anonymous_initializer"),
+    "lua": Grammar("lua", "function_declaration"),
+    "php": Grammar("php", "function_definition method_declaration"),
+    "python": Grammar("py pyi"),
+    "ruby": Grammar("rb rake", "method singleton_method"),
+    "rust": Grammar("rs", "function_item"),
+    "scala": Grammar("scala", "function_definition"),
+    "swift": Grammar("swift", "function_declaration init_declaration computed_property"),
+    "tsx": Grammar("tsx"),
+    "typescript": Grammar("ts mts cts"),
+    "yaml": Grammar("yml yaml", "block_sequence_item"),  # such as a workflow's step
 }
-LANGUAGES = tuple(_EXTENSIONS)
-_GRAMMARS = {end: name for name, ends in _EXTENSIONS.items() for end in ends.split()}
-_SPELLINGS = _GRAMMARS | {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash"}
+LANGUAGES = tuple(_TABLE)
+_GRAMMARS = {end: name for name, each in _TABLE.items() for end in each.extensions.split()}
+_SPELLINGS = _GRAMMARS | {
+    "c++": "cpp",
+    "c#": "csharp",
+    "golang": "go",
+    "shell": "bash",
+    "terraform": "hcl",
+}
 # Code in the first language is also code in these.
 _SUPERSETS = {"javascript": ("typescript", "tsx"), "typescript": ("tsx",)}
 
@@ -43,6 +61,10 @@ def language_named(written: str) -> str:
 
 def grammar_of(path: str) -> str | None:
     return _GRAMMARS.get(splitext(path)[1][1:].lower())
+
+
+def function_kinds(grammar: str) -> list[str]:
+    return _TABLE[grammar].functions.split()
 
 
 def applies(language: str, grammar: str) -> bool:

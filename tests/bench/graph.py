@@ -16,7 +16,6 @@ from pathlib import Path
 import psutil
 from django.core.management import call_command
 
-from agnus.diffs import split_lines
 from agnus.git.changes import open_change
 from agnus.git.mirror import Mirror
 from agnus.git.process import Git
@@ -26,7 +25,6 @@ from reviews.context.graph.callers import Callers
 from reviews.context.graph.graph import local_graph
 from reviews.context.graph.languages import language_of
 from reviews.context.graph.outline import Symbol
-from reviews.context.graph.parser import outline_of
 from reviews.context.graph.resolver import Resolver
 from tests.bench.database import own_database
 from tests.support.repository import GitRepository
@@ -82,36 +80,11 @@ def print_sample(code, count):
                 return
 
 
-def print_embedding_rate(folder, count):
-    """For functions drawn from the whole folder, with the configured model."""
-    from agnus.config import load_operator_config
-    from agnus.gateway import Gateway
-    from reviews.context.graph.index import is_worth_embedding, text_to_embed
-
-    files = sorted(
-        file for file in folder.rglob("*.*") if language_of(file.name) and file.is_file()
-    )
-    draw, functions, results = random.Random(5), [], []
-    for file in draw.sample(files, min(count, len(files))):
-        text = file.read_text(errors="replace")
-        worthy = filter(is_worth_embedding, outline_of(file.name, text).definitions)
-        lines = split_lines(text)
-        functions += [(lines, each) for each in worthy]
-    drawn = draw.sample(functions, min(count, len(functions)))
-    embedder = Gateway(load_operator_config()).embedder
-    embedder.prepare()
-    with timed(results):
-        embedder.embed([text_to_embed(lines, each) for lines, each in drawn])
-    report(f"Masking and embedding {len(drawn)} functions", results)
-
-
 def measure(project, options):
-    from agnus.config import load_operator_config
-    from agnus.gateway import Gateway
     from agnus.models import Job
     from agnus.repositories.connect import create_repository
     from reviews.context.graph.cache import OutlineCache
-    from reviews.context.graph.index import embed_tree, parse_tree
+    from reviews.context.graph.index import parse_tree
     from reviews.context.graph.stored import IndexedCodebase, stored_graph
 
     repository, _ = create_repository("bench/project")
@@ -120,34 +93,23 @@ def measure(project, options):
     project.git("config", "gc.auto", "0")
     cache, git, base = OutlineCache(repository), Git(folder=project.path), project.commit()
     project.git("repack", "-adq", "--window=0")
-    config, first, stored, local, similar = load_operator_config(), [], [], [], []
+    first, stored, local = [], [], []
     with open_tree(git, base) as tree:
         with timed(first):
             parse_tree(cache, tree, stop_at=float("inf"))
         report(f"First index of {cache.rows.count()} files", first)
-        if options.embed:
-            with timed(first):
-                done = embed_tree(cache, tree, config, stop_at=time.monotonic() + options.embed)
-            report(f"A slice that embedded {done.functions} functions", first[1:])
-            print_embedding_rate(options.old, 200)
     for edit in edits_between(options.old, options.new):
         project.write(edit)
         project.git("update-index", "--", *edit)
         head, mirror = project.git("write-tree").strip(), Mirror(project.path / ".git")
-        with open_change(git, base, head) as change:
-            with timed(stored):
-                graph = stored_graph(
-                    repository, change, mirror=mirror, base_sha=base, head_sha=head
-                )
-                graph.survey(change.diff.files)
-            if options.embed:
-                with timed(similar):
-                    graph.neighbours(Gateway(config).embedder)
+        with open_change(git, base, head) as change, timed(stored):
+            graph = stored_graph(repository, change, mirror=mirror, base_sha=base, head_sha=head)
+            graph.survey(change.diff.files)
         with open_change(git, base, head) as change, timed(local):
             local_graph(change, Worktree(project.path)).survey(change.diff.files)
         project.write({path: (options.old / path).read_bytes() for path in edit})
         project.git("update-index", "--", *edit)
-    for label, results in (("Indexed", stored), ("Checkout", local), ("Neighbours", similar)):
+    for label, results in (("Indexed", stored), ("Checkout", local)):
         if results:
             report(label, results)
     if options.sample:
@@ -159,7 +121,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("old", type=Path)
     parser.add_argument("new", type=Path)
-    parser.add_argument("--embed", type=int, default=0, metavar="SECONDS")
     parser.add_argument("--sample", type=int, default=0, metavar="CALLERS")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, own_database():

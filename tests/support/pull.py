@@ -79,7 +79,8 @@ class Pull:
 
     @property
     def summaries(self):
-        return [each for each in self._ours if "agnus:answer-" not in each["body"]]
+        reviews = [each for each in self.forge_reviews if "agnus:summary" in each["body"][:30]]
+        return reviews + [each for each in self._ours if "agnus:answer-" not in each["body"]]
 
     @property
     def answers(self):

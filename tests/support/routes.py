@@ -83,6 +83,7 @@ def populated(name) -> dict[str, Model]:
         *(repository, repository.organisation, rule, proposal, proposal.corrections.get()),
         *(loop, loop.rounds.get().review, finding, finding.judgement, calibration(repository)),
         record_signal(finding, Signal.Value.ACCEPTED, **vote),
+        pull.overrides.create(author="maintainer", reason=name),
         Suppression.objects.create(repository=repository, kind="signature", remark=name),
     ]
     return {row._meta.model_name: row for row in rows}

@@ -102,7 +102,7 @@ def _load_tasks() -> None:
 
 
 def _prepare_models() -> None:
-    """So that no review waits for the client's slow import, or for the embedding model."""
+    """So that no review waits for the client's slow import, or lacks the embedding model."""
     from agnus.config import load_operator_config
     from agnus.gateway import EmbeddingFailed, Gateway
 
@@ -112,8 +112,7 @@ def _prepare_models() -> None:
     import agnus.gateway.transport  # noqa: F401
 
     try:
-        if gateway.embedder.enabled:
-            gateway.embedder.prepare()
+        gateway.embedder.download()
     except EmbeddingFailed as failure:
         logging.getLogger(__name__).warning("Reviews go on without embeddings: %s", failure)
 

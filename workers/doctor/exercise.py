@@ -111,7 +111,8 @@ class _Exercise:
     def _review(self) -> str:
         self._await_review()
         self._comment()
-        if not any(map(self._is_ours, self._author.comments(self._path, self._number))):
+        where = (self._author.comments, self._author.review_texts)
+        if not any(self._is_ours(c) for said in where for c in said(self._path, self._number)):
             raise BadInput("The forge shows no summary.")
         blocks = self._repository.effective_mode is Mode.BLOCKING
         state = self._expect(StatusState.FAILURE if blocks else StatusState.SUCCESS)

@@ -60,6 +60,7 @@ class _Team(shapes.Named):
 
 class Client(RestForge):
     supports_suggestions = False
+    edits_review_texts = False
     numbers_comments_together = True
     description_cap = 255
     pull_page = "pulls"

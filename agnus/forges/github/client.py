@@ -36,8 +36,17 @@ class _InOrganisation(shapes.Shape):
     slug: str = ""  # of a team
 
 
+_REVIEW = "review-"  # reviews are numbered apart from comments
+
+
+class _Review(shapes.Created):
+    user: shapes.User | None = None
+    body: shapes.Text | None = None
+
+
 class Client(RestForge):
     supports_suggestions = True
+    edits_review_texts = True
     numbers_comments_together = False
     description_cap = 140
     pull_page = "pull"
@@ -148,6 +157,21 @@ class Client(RestForge):
         }
         self._api.call("POST", f"{repository_path(repository)}/pulls/{number}/reviews", review)
         return []
+
+    def review_texts(self, repository: str, number: int) -> list[RemoteComment]:
+        path = f"{repository_path(repository)}/pulls/{number}/reviews"
+        return [
+            RemoteComment(id=f"{_REVIEW}{each.id}", author=each.user.login, body=each.body or "")
+            for each in self._api.every(_Review, path)
+            if each.user
+        ]
+
+    def edit_comment(self, repository: str, number: int, comment_id: str, body: str) -> None:
+        if not comment_id.startswith(_REVIEW):
+            return super().edit_comment(repository, number, comment_id, body)
+        path = f"{repository_path(repository)}/pulls/{number}/reviews"
+        self._api.call("PUT", f"{path}/{comment_id.removeprefix(_REVIEW)}", {"body": body})
+        return None
 
     def discard_pending_review(self, repository: str, number: int) -> None:
         """GitHub takes a review whole or not at all. A pending one is a person's own draft."""

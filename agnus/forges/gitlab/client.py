@@ -52,6 +52,7 @@ class _Group(Shape):
 
 class Client:
     supports_suggestions = True
+    edits_review_texts = False
     numbers_comments_together = True
     description_cap = MAX_DESCRIPTION
 
@@ -305,6 +306,9 @@ class Client:
     ) -> list[tuple[int, RemoteComment]]:
         numbers = sorted({*pulls, *threads_of})
         return [(number, each) for number in numbers for each in self._notes(repository, number)]
+
+    def review_texts(self, repository: str, number: int) -> list[RemoteComment]:
+        return []
 
     def post_comment(self, repository: str, number: int, body: str) -> str:
         path = f"{self._path(repository, number)}/notes"

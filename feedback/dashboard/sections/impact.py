@@ -6,7 +6,7 @@ from feedback.dashboard.counts import Slice, by_month, by_repository
 from feedback.dashboard.page import Cell, Figure, Page, Panel, Unit, cost, number, ratio
 from feedback.dashboard.scope import Scope
 from feedback.models import EscapedBug
-from reviews.models import Review, StoredFinding
+from reviews.models import Override, Review, StoredFinding
 
 _MEASURES = (
     *("reviews", "caught", "dismissed", "overrides", "timed", "seconds", "spend", "unpriced"),
@@ -61,7 +61,7 @@ def _cells(scope: Scope, counts: Counter[str]) -> dict[str, Cell]:
         "Reviews": number(counts["reviews"], done),
         "Bugs fixed before merge": number(counts["caught"], caught),
         "Blockers dismissed": number(counts["dismissed"], dismissed),
-        "Overrides": Cell(value=counts["overrides"]),
+        "Overrides": number(counts["overrides"], scope.link(Override, through="pull__")),
         "Escaped bugs": number(escaped, scope.link(EscapedBug)),
         "Time to review": ratio(counts["seconds"], counts["timed"], done, Unit.SECONDS),
         "Total spend": cost(counts["spend"], counts["unpriced"], scope.link(Review)),

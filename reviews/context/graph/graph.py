@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
 from agnus.diffs import Change, FileDiff
-from agnus.gateway import Embedder
 from agnus.git.worktree import Worktree
 from reviews.context.graph.callers import Call, Callers
 from reviews.context.graph.codebase import Checkout, Codebase
 from reviews.context.graph.edits import Edit, Effect, added_lines, edits_in
+from reviews.context.graph.functions import functions_in
 from reviews.context.graph.languages import language_of
 from reviews.context.graph.outline import Definition, Symbol
 from reviews.context.graph.resolver import Resolver
@@ -70,10 +70,9 @@ class Graph:
                 else None,
             )
 
-    def neighbours(self, embedder: Embedder) -> Sequence[Snippet]:
-        return ()
-
     def functions(self, path: str) -> Sequence[range]:
+        if not language_of(path):
+            return functions_in(path, self._code.change.after.read)
         with self._lock:
             definitions = self._code.outline(path).definitions
         return [range(each.start, each.end + 1) for each in definitions if not each.is_class]

@@ -57,6 +57,14 @@ class Outline:
         words = {word for name in dotted for word in name.split(".")}
         return frozenset(words - {"", SELF, SUPER, UNKNOWN})
 
+    @cached_property
+    def called_at(self) -> Mapping[int, list[str]]:
+        by_line: dict[int, list[str]] = {}
+        for name, calls in self.calls.items():
+            for _, line in calls:
+                by_line.setdefault(line, []).append(name)
+        return by_line
+
     def enclosing(self, line: int) -> list[Definition]:
         """Innermost first."""
         return [each for each in reversed(self.definitions) if each.start <= line <= each.end]

@@ -27,12 +27,14 @@ _MAKERS = {
 _SIGNATURE = ("type_parameters", "parameters", "parameter", "return_type", "result", "type")
 
 
+def is_worth_parsing(source: str) -> bool:
+    return len(source) <= min(MAX_CHARACTERS, MAX_MEAN_LINE * (source.count("\n") + 10))
+
+
 def outline_of(path: str, source: str | None) -> Outline:
     """Empty for a file that is absent, too large or in another language."""
     language = language_of(path)
-    if not source or not language or len(source) > MAX_CHARACTERS:
-        return Outline()
-    if len(source) > MAX_MEAN_LINE * (source.count("\n") + 10):
+    if not (source and language and is_worth_parsing(source)):
         return Outline()
     grammar, query = _compiled(language)
     tree = Parser(grammar).parse(source.encode(errors="replace"))

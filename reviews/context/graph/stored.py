@@ -1,40 +1,26 @@
 """The graph of a pull request, from the repository's index in PostgreSQL."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-import pgvector
-from django.db import connection
-
 from agnus.diffs import Change, FileDiff
-from agnus.gateway import Embedder, Vector
 from agnus.git.mirror import Mirror
 from agnus.git.trees import GitTree
 from agnus.models import Repository
 from reviews.context.graph.cache import OutlineCache, keep_outline, key_of, keys_in, recent_outlines
 from reviews.context.graph.codebase import Codebase
-from reviews.context.graph.edits import Edit
 from reviews.context.graph.graph import MAX_CHANGED_FILES, Graph, definition_snippet
-from reviews.context.graph.index import is_worth_embedding, queue_index, text_to_embed
+from reviews.context.graph.index import queue_index
 from reviews.context.graph.languages import language_of
-from reviews.context.graph.outline import Definition, Outline
+from reviews.context.graph.neighbours import neighbours_of
+from reviews.context.graph.outline import Outline
 from reviews.core.request import CodeGraph, Snippet, SnippetKind, Survey
-from reviews.models import SymbolVector
 
 MAX_CATCH_UP = 50  # unchanged files that a review parses because the index lacks them
 
-MAX_QUERIES = MAX_NEIGHBOURS = 3
-MAX_EMBEDDED = 1
-MIN_COSINE = 0.75
-MAX_LINES = 30
-
-# Exact: an approximate index would choose its candidates before it knew which are in the head.
-_NEAREST = """
-    SELECT file_id, line, -LEAST({distances}) AS cosine FROM reviews_symbolvector
-    WHERE file_id = ANY(%s::bigint[]) AND model = %s ORDER BY cosine DESC LIMIT %s
-"""
+MAX_NEIGHBOUR_LINES = 30
 
 
 class IndexedCodebase(Codebase):
@@ -84,12 +70,6 @@ class IndexedCodebase(Codebase):
     def before(self, file: FileDiff) -> Outline:
         return self._stored_before.get(_old_key(file)) or super().before(file)
 
-    def place_before(self, file: FileDiff, name: str) -> tuple[int, int] | None:
-        """The index's row for the file before the change, and the line of that definition."""
-        outline = self._stored_before.get(key := _old_key(file))
-        definition = outline.defined.get(name) if outline else None
-        return (self.ids[key], definition.line) if definition else None
-
     @cached_property
     def _stored_before(self) -> Mapping[str, Outline]:
         keys = [key for key in map(_old_key, self.change.diff.files) if key in self.ids]
@@ -122,7 +102,7 @@ def stored_graph(
     head_sha: str,
     number: int | None = None,
 ) -> CodeGraph:
-    """`base_sha` is the base branch's tip, whose settings say what may be embedded."""
+    """`base_sha` is the base branch's tip."""
     if mirror is None or not isinstance(change.after, GitTree):
         return Graph(Codebase(change))
     code = IndexedCodebase(change, change.after, OutlineCache(repository))
@@ -142,62 +122,19 @@ class StoredGraph(Graph):
             left = self._indexed.catch_up()
             self._queue_index(behind=bool(left))
             survey = super().survey(files)
+            survey = replace(survey, snippets=(*survey.snippets, *self._neighbours()))
         if not left:
             return survey
         note = f"The code index is still being built: callers in {left} file(s) may be missing."
         return replace(survey, note=note)
 
-    def neighbours(self, embedder: Embedder) -> Sequence[Snippet]:
-        with self._lock:
-            return neighbours_of(self._edits, self._indexed, embedder) if self._edits else ()
-
-
-def neighbours_of(
-    edits: Sequence[Edit], code: IndexedCodebase, embedder: Embedder
-) -> list[Snippet]:
-    """Functions elsewhere in the repository that resemble the changed ones."""
-    functions = [
-        (edit.symbol.path, function)
-        for edit in edits
-        if (function := code.outline(edit.symbol.path).defined.get(edit.symbol.name))
-        and is_worth_embedding(function)
-    ][:MAX_QUERIES]
-    if not (functions and embedder.enabled and (queries := _queries(functions, code, embedder))):
-        return []
-    untouched = ((path, key) for path, key in code.keys.items() if path not in code.changed)
-    paths = {code.ids[key]: path for path, key in untouched if key in code.ids}
-    # Vectors have unit length, so `<#>` gives minus the cosine.
-    statement = _NEAREST.format(distances=", ".join(["vector <#> %s::vector"] * len(queries)))
-    written = [pgvector.Vector(query).to_text() for query in queries]
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [*written, list(paths), embedder.name, MAX_NEIGHBOURS])
-        nearest = [(paths[pk], line) for pk, line, cosine in cursor if cosine >= MIN_COSINE]
-    return [
-        definition_snippet(
-            code,
-            path,
-            code.outline(path).enclosing(line)[0],
-            SnippetKind.NEIGHBOUR,
-            about="resembles a changed function",
-            max_lines=MAX_LINES,
-        )
-        for path, line in nearest
-    ]
-
-
-def _queries(
-    functions: Sequence[tuple[str, Definition]], code: IndexedCodebase, embedder: Embedder
-) -> list[Vector]:
-    """Embedding is the dearest step of a review, so an edited function keeps its old vector."""
-    vectors = SymbolVector.objects.filter(file__repository=code.repository, model=embedder.name)
-    files = {file.path: file for file in code.change.diff.files}
-    places = [code.place_before(files[path], function.name) for path, function in functions]
-    rows = vectors.filter(file__in=[place[0] for place in places if place])
-    rows = rows.filter(line__in=[place[1] for place in places if place])
-    stored = {(row.file_id, row.line): list(row.vector) for row in rows}
-    new = [each for each, place in zip(functions, places, strict=True) if place not in stored]
-    queries = [stored[place] for place in places if place in stored]
-    if new and (stored or vectors.exists()):
-        texts = [text_to_embed(code.lines(path), each) for path, each in new[:MAX_EMBEDDED]]
-        queries += embedder.embed(texts)
-    return queries
+    def _neighbours(self) -> Iterator[Snippet]:
+        for path, function in neighbours_of(self._edits, self._indexed):
+            yield definition_snippet(
+                self._indexed,
+                path,
+                function,
+                SnippetKind.NEIGHBOUR,
+                about="resembles a changed function",
+                max_lines=MAX_NEIGHBOUR_LINES,
+            )

@@ -51,8 +51,7 @@ class Arbitration:
     ) -> None:
         """`is_over` says whether an open finding that nobody repeated counts as fixed."""
         findings, history = self._within_rules(self._anchored(found)), self._history
-        known = [*findings, *history.open, *history.resolved, *history.held_back]
-        likeness = self._recall.likeness(findings, known)
+        likeness = self._recall.likeness()
         earlier = [self._rulebook.inherited(old) for old in earlier]
         carried = Carried(history, earlier, self._listings, likeness, self._is_unsure)
         new = self._sifted(self._threshold.scored(findings), Merger(likeness), carried)

@@ -109,7 +109,7 @@ def brief(
         outlines_room=min(int(request.gateway.prompt_budget * OUTLINES_SHARE), MAX_OUTLINES),
         examples=examples,
         history=history,
-        related=screen.fitted([*route.survey.snippets, *recall.neighbours()], room),
+        related=screen.fitted(route.survey.snippets, room),
     )
 
 

@@ -1,25 +1,37 @@
 """One review's use of embeddings. Without them it goes on, and its receipt says so."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 from uuid import UUID
 
 from agnus.gateway import EmbeddingFailed, Vector
 from reviews.core.batches import NUMBER_WIDTH, Piece
 from reviews.core.finding import Finding, Source, Suppressed
 from reviews.core.likeness import Likeness
-from reviews.core.request import Estimate, Example, Request, Snippet, may_be_hidden
+from reviews.core.request import Estimate, Example, Request, may_be_hidden
 
 MAX_PASSAGES = 8
 PASSAGE_LINES = 20
 
 
+class _OnDemand(dict[str, Vector]):
+    """Most reviews compare no two remarks, and need not load a model."""
+
+    def __init__(self, embed: Callable[[Sequence[str]], list[Vector]]) -> None:
+        self._embed = embed
+
+    def get(self, text: str, default: Any = None) -> Any:
+        if text not in self:
+            self.update(zip([text], self._embed([text]), strict=False))
+        return super().get(text, default)
+
+
 class Recall:
     def __init__(self, request: Request) -> None:
         self._experience, self._gateway = request.experience, request.gateway
-        self._graph = request.graph
         self._banned = bool(request.model_ban)
-        self._vectors: dict[str, Vector] = {}
+        self._vectors = _OnDemand(self._embed)
         self._failed = False
         self.note: str | None = None  # the embedding model, or why there was none
         self.estimates: Mapping[UUID, Estimate] = {}
@@ -30,24 +42,8 @@ class Recall:
         vectors = self._embed(_passages(pieces))
         return self._experience.examples(vectors) if vectors else ()
 
-    def neighbours(self) -> Sequence[Snippet]:
-        if not self._graph or self._failed:
-            return ()
-        try:
-            return self._graph.neighbours(self._gateway.embedder)
-        except EmbeddingFailed as failure:
-            self._failed, self.note = True, f"unavailable: {failure}"
-            return ()
-
-    def likeness(self, findings: Iterable[Finding], others: Iterable[Finding]) -> Likeness:
+    def likeness(self) -> Likeness:
         """A measure for comparing the model's new findings with each other and with the rest."""
-        remarks = [finding for finding in findings if finding.source is Source.MODEL]
-        files = {remark.file for remark in remarks}
-        rivals = [other for other in others if other.file in files]
-        texts = sorted({finding.description for finding in (*remarks, *rivals)})
-        if not (vectors := self._embed(texts)):
-            return Likeness()
-        self._vectors = dict(zip(texts, vectors, strict=True))
         return Likeness(self._vectors, self._gateway.embedder.name)
 
     def dismissed(self, findings: Sequence[Finding]) -> Sequence[Suppressed]:

@@ -34,8 +34,8 @@ class Agnus:
         wait_until(lambda: not self.stack.sql(busy), "Agnus to finish its jobs", timeout=1800)
 
     def check_warm(self):
-        """Without its embedding model Agnus would go on, and look cheaper than it is."""
-        assert self.stack.sql("SELECT 1 FROM reviews_symbolvector LIMIT 1"), self.stack.output
+        """Without its index Agnus would go on, and look cheaper than it is."""
+        assert self.stack.sql("SELECT 1 FROM reviews_parsedfile OFFSET 500"), self.stack.output
 
     def model_reply(self, lines):
         common = {"severity": "warning", "category": "logic", "confidence": 0.9}

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -50,3 +51,20 @@ def test_a_scorer_is_stored_as_json_and_survives_huge_weights():
 def test_scoring_loads_neither_scikit_learn_nor_django():
     code = "import sys, feedback.scoring.scorer; print({'sklearn', 'django'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("scale", [1, 50])
+def test_the_fit_is_the_one_that_scikit_learn_finds(scale):
+    from sklearn.linear_model import LogisticRegression
+
+    chance = random.Random(1)
+    rows = [{"a": chance.gauss(0, scale), "b": chance.random()} for _ in range(300)]
+    made = [label("accepted" if row["a"] > row["b"] else "rejected") for row in rows]
+    ours = fit_features(made, rows)
+    theirs = LogisticRegression(C=0.1, tol=1e-10, max_iter=10_000).fit(
+        [list(row.values()) for row in rows],
+        [each.accepted for each in made],
+        [each.outcome.strength for each in made],
+    )
+    expected = pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=1e-3)
+    assert [ours.intercept, *ours.weights.values()] == expected

@@ -286,6 +286,18 @@ def create_review(repo, call, number):
     return review
 
 
+@route("GET", REPO + "/pulls/{pull_number}/reviews")
+def reviews(repo, call, number):
+    return _pull(repo, number).reviews
+
+
+@route("PUT", REPO + "/pulls/{pull_number}/reviews/{review_id}")
+def edit_review(repo, call, number, identity):
+    review = _with_id(_pull(repo, number).reviews, identity)
+    review["body"] = _body(call)
+    return review
+
+
 @route("GET", REPO + "/pulls/{pull_number}/comments")
 def inline_comments(repo, call, number):
     return _pull(repo, number).submitted_inline()

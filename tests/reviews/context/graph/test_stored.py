@@ -6,16 +6,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agnus.config import load_operator_config
 from agnus.forges.values import ForgeKind
-from agnus.gateway import Gateway
 from agnus.jobs import Lease
 from agnus.models import Job, Repository
 from agnus.repositories.connect import connect, create_repository
 from reviews.context.graph import index, stored
 from reviews.context.graph.stored import stored_graph
 from reviews.mirrors import mirror_of
-from reviews.models import ParsedFile, SymbolVector
+from reviews.models import ParsedFile
 from tests.agnus.git.conftest import remote, repository  # noqa: F401
 from tests.support.pull import Pull
 from tests.support.repository import change_between
@@ -60,10 +58,7 @@ class Project:
             return survey
 
     def neighbours(self):
-        with self.graph() as (graph, _):
-            return [
-                each.source for each in graph.neighbours(Gateway(load_operator_config()).embedder)
-            ]
+        return [each.source for each in self.survey().snippets if each.kind == "neighbour"]
 
     def index(self):
         """Runs the queued slices, and returns what each said."""
@@ -110,7 +105,6 @@ def test_large_one_is_indexed_once_in_the_background(project, monkeypatch):
     assert len(project.index()) == 1
     survey = project.survey()
     assert ([each.source for each in survey.snippets], survey.note) == (["cart.py:4"], None)
-    assert not SymbolVector.objects.exists()  # no review model is configured
 
 
 def test_next_push_parses_only_what_changed(project, monkeypatch):
@@ -144,39 +138,23 @@ def test_blobs_long_gone_are_dropped(project):
     assert not ParsedFile.objects.filter(key="gone").exists()
 
 
-def test_neighbours_are_similar_functions_of_the_head(project, configure, model):
-    project.propose()
-    assert (project.neighbours(), list(model.embedded)) == ([], [])
-    project.index()
+def test_neighbours_are_functions_of_the_head_that_make_the_same_calls(project):
+    body = "    lock(cart)\n    tax = vat(cart)\n    unlock(cart)\n    return round(tax)\n"
+    files = {f"{name}.py": f"def {name}(cart):\n{body}" for name in ("price", "quote")}
+    other = {"log.py": "def log(cart):\n    a = round(1)\n    b(a)\n    c(a)\n    d(a)\n"}
+    project.propose(files | other, {"price.py": files["price.py"].replace("unlock(cart)", "pass")})
     assert project.neighbours() == ["quote.py:1"]
     project.push({"quote.py": None})
     assert project.neighbours() == []
 
 
-def test_slices_resume_where_they_stopped(project, configure, monkeypatch):
+def test_slices_resume_where_they_stopped(project, monkeypatch):
+    monkeypatch.setattr(stored, "MAX_CATCH_UP", 0)
     monkeypatch.setattr(index, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(index, "FILES_EMBEDDED_AT_ONCE", 1)
+    monkeypatch.setattr(index, "FILES_PARSED_AT_ONCE", 1)
     project.propose()
     assert len(project.index()) == len(SHOP)
-    assert SymbolVector.objects.count() == 3
-
-
-def test_only_masked_text_of_allowed_files_is_embedded(project, configure, model):
-    token, hidden = "ghp_" + "a1B2c3D4e" * 4, f"def withheld():\n{BODY}"
-    paths = ["vendor/a.py", "private/a.py", "a_pb2.py", "clinic/a.py"]
-    files = {path: f"{hidden}# {path}\n" for path in paths} | {
-        ".agnus.yml": "ignore: [private/]\ndata_tags: {phi: [clinic/]}\n",
-        ".gitattributes": "made.py linguist-generated",
-        "made.py": hidden,
-        "login.py": f"def login():\n    token = '{token}'\n{BODY}",
-    }
-    configure(compliance={"hipaa": {"baa_required": True}})
-    project.propose(SHOP | files)
-    project.index()
-    sent = " ".join(model.embedded)
-    assert "def login" in sent
-    assert token not in sent
-    assert "withheld" not in sent
+    assert project.survey().note is None
 
 
 def test_worker_without_the_mirror_fetches_it_by_the_pull_request(db, github):
