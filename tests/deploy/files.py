@@ -11,8 +11,8 @@ from pathlib import Path
 
 import yaml
 
-from tests.support.servers import cached_programs
-from workers.stack.programs import Programs
+from agnus.programs import Programs
+from tests.support.programs import cached_programs
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"

@@ -1,26 +1,19 @@
 """A real PostgreSQL and Redis for each pytest process, started when a test first needs them."""
 
-import os
 import shutil
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from platformdirs import user_cache_path
 
-from workers.stack.folders import passable_folder, socket_folder
+from tests.support.programs import cached_programs
+from workers.stack.folders import socket_folder
 from workers.stack.ledger import Ledger
 from workers.stack.postgres import Postgres
 from workers.stack.process import Site
 from workers.stack.programs import DATABASE_AND_QUEUE
 from workers.stack.redis import Redis
-
-
-def cached_programs():
-    """One install for every test run. Root's own cache is closed to the servers' user."""
-    cache = Path("/var/cache/agnus") if os.geteuid() == 0 else user_cache_path("agnus")
-    return passable_folder(passable_folder(cache) / "test-programs")
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from pathlib import Path
 import psycopg
 import redis
 
-from tests.support.servers import cached_programs
+from tests.support.programs import cached_programs
 from tests.support.waiting import wait_until
 from workers.stack.folders import servers_folder
 from workers.stack.ledger import Ledger

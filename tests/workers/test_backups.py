@@ -17,7 +17,7 @@ from agnus.errors import BadInput
 from agnus.repositories.connect import create_repository
 from tests.support.command import agnus
 from tests.support.databases import address, empty_database, sql
-from tests.support.servers import cached_programs
+from tests.support.programs import cached_programs
 from tests.support.stack import AGNUS
 from workers.backups.archive import DUMP, MANIFEST, MAX_SIDE_BYTES, opened
 from workers.backups.home_files import move_in, staged

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from agnus.environment import StackAddresses
 from agnus.errors import BadInput
+from agnus.programs import Programs
 from workers.stack.folders import passable_folder, servers_folder, socket_folder
 from workers.stack.gitea import Gitea
 from workers.stack.ledger import Ledger
@@ -18,7 +19,6 @@ from workers.stack.programs import (
     DATABASE_AND_QUEUE,
     GITEA,
     POSTGRES_MAJOR,
-    Programs,
     postgres_server,
 )
 from workers.stack.redis import Redis

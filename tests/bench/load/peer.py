@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import yaml
 
+from agnus.programs import Programs
 from tests.bench.load.changes import REMARKS
 from tests.bench.load.usage import Usage
 from tests.support.waiting import wait_until
 from workers.stack.ports import answers, claimable_port
-from workers.stack.programs import Programs
 
 REQUIREMENT = "pr-agent[gitea]==0.49.0"
 PYTHON = Programs(name="peer", specs=("python 3.12.*", "pip"))

@@ -12,7 +12,7 @@ import httpx2
 import psutil
 import pytest
 
-from tests.support.servers import cached_programs
+from tests.support.programs import cached_programs
 from tests.support.stack import Stack
 from tests.support.waiting import wait_until
 from workers.backups.archive import DUMP

@@ -16,7 +16,7 @@ from workers.stack.folders import servers_folder, socket_folder
 from workers.stack.ledger import Ledger, is_alive
 from workers.stack.postgres import Postgres
 from workers.stack.process import Process, StackFailure
-from workers.stack.programs import DATABASE_AND_QUEUE, Programs
+from workers.stack.programs import DATABASE_AND_QUEUE
 from workers.stack.supervisor import MAX_RESTARTS, Supervisor
 
 
@@ -87,24 +87,6 @@ def test_postgres_starts_over_the_files_of_a_crash():
             assert psutil.pid_exists(crashed.pid)
             with Postgres(site, sockets, durable=False).process as again:
                 assert again.ready()
-
-
-def test_interrupted_install_starts_over_and_a_finished_one_needs_no_network(tmp_path):
-    downloads = []
-
-    class Interrupted(Programs):
-        async def _download(self, prefix):
-            downloads.append(prefix.exists())
-            (prefix / "bin").mkdir(parents=True)
-            if len(downloads) == 1:
-                raise StackFailure("connection reset")
-
-    programs = Interrupted(name="server", specs=("server",))
-    with pytest.raises(StackFailure):
-        programs.install(tmp_path)
-    programs.install(tmp_path)
-    programs.install(tmp_path)
-    assert downloads == [False, False]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="Only root runs the servers as another user.")
