@@ -22,6 +22,14 @@ def home() -> Path:
     return Path("/var/lib/agnus") if os.geteuid() == 0 else user_data_path("agnus")
 
 
+def tools_folder() -> Path:
+    folder = Path(setting("AGNUS_TOOLS_DIR") or home() / "tools").expanduser()
+    if not folder.is_absolute():
+        # From the working directory, it would name programs of the repository under review.
+        raise BadInput(f"AGNUS_TOOLS_DIR must be an absolute path, not {str(folder)!r}.")
+    return folder
+
+
 def setting(name: str, folder: Path | None = None) -> str | None:
     """The environment's value, else the one in the home's `.env`. Blank counts as unset."""
     value = os.environ[name] if name in os.environ else dotenv(folder or home()).get(name)

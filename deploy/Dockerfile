@@ -14,6 +14,8 @@ RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels . \
 RUN python -c "from pathlib import Path; from workers.stack import programs; \
     Path('/opt/postgresql/bin').symlink_to( \
     programs.postgres_client(programs.POSTGRES_MAJOR).install(Path('/opt/postgresql')))"
+# The linters that would otherwise be fetched on first use.
+RUN AGNUS_TOOLS_DIR=/opt/agnus-tools agnus fetch-tools
 
 FROM base
 # Debian drops a version from its archive once a fix replaces it, so a pin would break the build.
@@ -28,6 +30,7 @@ COPY --from=build /opt /opt
 # Agnus writes only here and to /tmp. HOME is for the model and font caches.
 ENV AGNUS_HOME=/var/lib/agnus \
     HOME=/var/lib/agnus \
+    AGNUS_TOOLS_DIR=/opt/agnus-tools \
     AGNUS_HEARTBEAT_FILE=/tmp/heartbeat \
     PYTHONUNBUFFERED=1 \
     PATH=/opt/agnus/bin:$PATH:/opt/postgresql/bin

@@ -11,6 +11,7 @@ from agnus.vocabulary import Category, Severity
 
 FILES = "{files}"  # the changed files that match `files`
 ALL_FILES = "{all_files}"  # all that match, so that untouched callers are checked too
+# Not `shell` and `workflows`: operators' files held those names first, and theirs take the place.
 BUILT_IN = ("javascript", "patterns", "ruff", "secrets")
 
 Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]

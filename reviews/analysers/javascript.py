@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from deno import find_deno_bin  # type: ignore[import-untyped]
-
 from agnus.diffs import Change
 from agnus.vocabulary import Category, Severity
 from reviews.analysers.baseline import Sighting
 from reviews.analysers.doubts import Subject
-from reviews.analysers.linter import Linter, lint
+from reviews.analysers.linter import Linter, by_suffix_or_shebang, lint
 from reviews.analysers.process import Output, Tool
+from reviews.analysers.programs import executable
 from reviews.analysers.violations import SYNTAX_ERROR, AnalyserFailed, Analysis, Module, Violation
 
 UNDEFINED = "no-undef"
@@ -63,13 +62,14 @@ _DISABLED = re.compile(r"(?:es|ox)lint-disable-(next-)?line\b([\w@/, -]*)")
 
 def run_deno_lint(modules: Sequence[Module]) -> list[list[Violation]]:
     """The violations of each module, in the order of their lines."""
+    program = executable("deno")
     tool = Tool(name="deno lint", timeout=TIMEOUT_SECONDS, environment=_ENVIRONMENT)
     with tool.folder() as folder:
         # Under numbers, so that no file of the project can pass for configuration.
         names = [f"{index}{_suffix(module.path.lower())}" for index, module in enumerate(modules)]
         for name, module in zip(names, modules, strict=True):
             (folder / name).write_bytes(module.encoded())
-        output = tool.run([find_deno_bin(), *_OPTIONS, *names], folder)
+        output = tool.run([program, *_OPTIONS, *names], folder)
     violations: list[list[Violation]] = [[] for _ in modules]
     try:
         for index, violation in _violations(output, modules):
@@ -95,20 +95,12 @@ def _violations(output: Output, modules: Sequence[Module]) -> Iterator[tuple[int
         if not parsed:
             raise ValueError("A file could not be linted")
         index = int(parsed[2])
-        yield index, _violation(modules[index], SYNTAX_ERROR, parsed[1], int(parsed[3]))
+        yield index, modules[index].violation(SYNTAX_ERROR, parsed[1], int(parsed[3]))
     for found in report["diagnostics"]:
         index = int(PurePosixPath(found["filename"]).name.partition(".")[0])
         line, column = (found["range"]["start"][key] for key in ("line", "col"))
-        violation = _violation(modules[index], found["code"], found["message"], line, found["hint"])
-        yield index, replace(violation, position=(line, column + 1))
-
-
-def _violation(
-    module: Module, code: str, message: str, line: int, advice: str | None = None
-) -> Violation:
-    line = min(line, len(module.lines))
-    text = module.excerpt(line)
-    return Violation(code=code, message=message, line=line, end_line=line, text=text, advice=advice)
+        violation = modules[index].violation(found["code"], found["message"], line)
+        yield index, replace(violation, position=(line, column + 1), advice=found["hint"])
 
 
 def _is_disabled(violation: Violation, module: Module) -> bool:
@@ -164,8 +156,7 @@ _SHEBANG = re.compile(r"#!.*[/ ]node(js)?(\s|$)")
 def check_javascript(change: Change, *, strict: bool = False) -> Analysis:
     """Raises AnalyserFailed if the linter does not finish."""
     linter = Linter(
-        suffixes=SUFFIXES,
-        shebang=_SHEBANG,
+        applies_to=by_suffix_or_shebang(SUFFIXES, _SHEBANG),
         language=lambda path: "typescript" if path.lower().endswith("ts") else "tsx",
         run=run_deno_lint,
         grade=partial(grade, strict=strict),

@@ -15,11 +15,14 @@ from reviews.analysers.doubts import Doubt, Subject, is_specimen
 from reviews.analysers.violations import SYNTAX_ERROR, Analysis, Module, Violation
 from reviews.core.finding import Finding
 
+_OLD_ERROR = "it had a syntax error before this change"
+
+Reader = Callable[[str], str | None]  # the text at a path
+
 
 @dataclass(frozen=True, kw_only=True)
 class Linter:
-    suffixes: tuple[str, ...]
-    shebang: re.Pattern[str]  # of a script with no suffix
+    applies_to: Callable[[str, Reader], bool]
     language: Callable[[str], str]  # of a path, as the parser of syntax trees names it
     run: Callable[[Sequence[Module]], list[list[Violation]]]  # each module's, by line
     grade: Callable[[str], tuple[Severity, Category]]
@@ -29,11 +32,28 @@ class Linter:
     is_wanted: Callable[[Sighting], bool]
     other_language: Callable[[Module], str | None] = lambda _: None  # by its own word
     unsilenced: Callable[[str], str] = lambda text: text  # an old text, to see all that it had
+    forgives_old_errors: bool = False  # a file that did not parse before is never held against it
+    has_templates: bool = True  # False where `{{` belongs to the language
 
-    def applies_to(self, path: str, read: Callable[[str], str | None]) -> bool:
-        if PurePosixPath(path).suffix or path.lower().endswith(self.suffixes):
-            return path.lower().endswith(self.suffixes)
-        return bool(self.shebang.match((read(path) or "")[:200]))
+
+def by_suffix_or_shebang(
+    suffixes: tuple[str, ...], shebang: re.Pattern[str]
+) -> Callable[[str, Reader], bool]:
+    """The shebang counts only in a file with no suffix."""
+
+    def applies_to(path: str, read: Reader) -> bool:
+        if PurePosixPath(path).suffix or path.lower().endswith(suffixes):
+            return path.lower().endswith(suffixes)
+        return bool(shebang.match((read(path) or "")[:200]))
+
+    return applies_to
+
+
+def is_on_a_changed_line(seen: Sighting) -> bool:
+    """Or a sure syntax error, which can show far from its cause, such as a line that is gone."""
+    if seen.violation.code == SYNTAX_ERROR:
+        return not seen.violation.minor
+    return seen.hunk is not None
 
 
 @dataclass(kw_only=True)
@@ -69,11 +89,13 @@ def lint(change: Change, linter: Linter) -> Analysis:
         kept, language = _gist(module, new[path], linter, parsed_before=parsed)
         now = sightings(file, kept, old=False)
         was_broken, is_broken = bool(_syntax_errors(earlier)), bool(_syntax_errors(kept))
+        if was_broken and is_broken and linter.forgives_old_errors:
+            language = language or _OLD_ERROR
         if language:
             sides.foreign[path] = language
             now = [] if was_broken else now
         elif was_broken and is_broken and not introduced(was, now):
-            sides.unchecked[path] = "it had a syntax error before this change"
+            sides.unchecked[path] = _OLD_ERROR
         elif path in sides.became_code:
             now = [replace(seen, untouched_line=None, hunk=0) for seen in now]
         elif (path not in old or was_broken) and not is_broken:
@@ -143,7 +165,7 @@ def _violations(
     return old, dict(zip(sides.new, results[len(old) :], strict=True))
 
 
-def _reader(change: Change, file: FileDiff, *, old: bool) -> Callable[[str], str | None]:
+def _reader(change: Change, file: FileDiff, *, old: bool) -> Reader:
     """A shebang may show in the diff when the whole text is not at hand."""
     first = (line.text for line in file.lines() if (line.old if old else line.new) == 1)
     return lambda path: (change.before if old else change.after).read(path) or next(first, None)
@@ -162,7 +184,7 @@ def _gist(
     """
     if not (module and (errors := _syntax_errors(violations))):
         return violations, None
-    if templates.explains(module, errors[0].line):
+    if linter.has_templates and templates.explains(module, errors[0].line):
         return errors[:1], templates.TEMPLATE
     excuses = linter.excuses(module, errors, parsed_before)
     if None in excuses:

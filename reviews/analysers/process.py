@@ -41,6 +41,11 @@ def stopping_tools() -> Iterator[None]:
         _abandoned.reset(token)
 
 
+def stop_if_abandoned(tool: str) -> None:
+    if (abandoned := _abandoned.get(None)) and abandoned.is_set():
+        raise AnalyserFailed(f"{tool} was stopped with its review.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Output:
     status: int
@@ -70,8 +75,7 @@ class Tool:
             raise AnalyserFailed(f"{self.name} could not run: {error.strerror}.") from error
 
     def check_time(self) -> None:
-        if (abandoned := _abandoned.get(None)) and abandoned.is_set():
-            raise AnalyserFailed(f"{self.name} was stopped with its review.")
+        stop_if_abandoned(self.name)
         if time.monotonic() - self.started > self.timeout:
             raise AnalyserFailed(f"{self.name} was stopped; its limit is {self.timeout:g} s.")
 

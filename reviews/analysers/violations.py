@@ -31,6 +31,11 @@ class Module:
     def excerpt(self, line: int) -> str:
         return self.lines[line - 1][:500].strip()
 
+    def violation(self, code: str, message: str, line: int) -> "Violation":
+        line = min(max(line, 1), len(self.lines))
+        text = self.excerpt(line)
+        return Violation(code=code, message=message, line=line, end_line=line, text=text)
+
     def encoded(self) -> bytes:
         return ("\n".join(self.lines) + "\n").encode(errors="replace")
 

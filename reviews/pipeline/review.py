@@ -34,7 +34,7 @@ from reviews.pipeline.ground.recall import Recall
 from reviews.pipeline.ledger import account
 from reviews.pipeline.receipt import Stopwatch, with_investigation, write_receipt
 
-CHECKS_AT_ONCE = 6
+CHECKS_AT_ONCE = 8
 CALLS_AT_ONCE = 4
 
 

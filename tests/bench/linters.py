@@ -1,6 +1,7 @@
 """What the linters block in working code: `python -m tests.bench.linters FOLDER...`.
 
-Each file under the folders is reviewed as if it were new, with no project settings.
+Each file under the folders is reviewed as if it were new, with no project settings. Workflows
+count only in a folder's own `.github/workflows`.
 """
 
 import argparse
@@ -10,8 +11,16 @@ from pathlib import Path
 from agnus.diffs import Change, Diff, FileDiff, Hunk, Line, LineKind, TextTree, decode, split_lines
 from reviews.analysers.javascript import check_javascript
 from reviews.analysers.python.ruff import check_python
+from reviews.analysers.shell import check_shell
+from reviews.analysers.workflows import check_workflows
 
 BATCH = 300  # files in one change
+LINTERS = {
+    "ruff": check_python,
+    "javascript": check_javascript,
+    "shell": check_shell,
+    "workflows": check_workflows,
+}
 
 
 def text_files(folder):
@@ -43,29 +52,35 @@ def changes(folder):
     yield as_new(texts)
 
 
-def measure(folder, *, warnings):
-    totals = Counter()
+def measure(folder, names, *, warnings):
+    totals = {name: Counter() for name in names}
     for change in changes(folder):
-        for analysis in (check_python(change), check_javascript(change)):
+        for name, total in totals.items():
+            analysis = LINTERS[name](change)
             blockers = [each for each in analysis.findings if each.blocks]
-            totals["checked"] += len(analysis.checked)
-            totals["unchecked"] += len(analysis.unchecked)
-            totals["in another language"] += len(analysis.foreign)
-            totals["warnings"] += len(analysis.findings) - len(blockers)
-            totals["blockers"] += len(blockers)
-            totals["blocked files"] += len({each.file for each in blockers})
+            total["checked"] += len(analysis.checked)
+            total["unchecked"] += len(analysis.unchecked)
+            total["in another language"] += len(analysis.foreign)
+            total["warnings"] += len(analysis.findings) - len(blockers)
+            total["blockers"] += len(blockers)
+            total["blocked files"] += len({each.file for each in blockers})
             for each in analysis.findings if warnings else blockers:
                 print(each.severity, each.place, each.rule_id, each.description, flush=True)
-    print(f"{folder}:", ", ".join(f"{name} {count:,}" for name, count in totals.items()))
+            for path, why in (*analysis.unchecked, *analysis.foreign) if warnings else ():
+                print("not checked", path, why)
+    for name, total in totals.items():
+        if total.total():
+            print(f"{folder}, {name}:", ", ".join(f"{key} {n:,}" for key, n in total.items()))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
-    parser.add_argument("--warnings", action="store_true", help="print them too")
+    parser.add_argument("--warnings", action="store_true", help="print them too, and skipped files")
+    parser.add_argument("--linter", action="append", choices=LINTERS, help="default: all")
     options = parser.parse_args()
     for folder in options.folders:
-        measure(folder, warnings=options.warnings)
+        measure(folder, options.linter or LINTERS, warnings=options.warnings)
 
 
 if __name__ == "__main__":

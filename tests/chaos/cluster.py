@@ -13,6 +13,7 @@ import psycopg
 
 from tests.chaos.forges import FORGES
 from tests.support.model import ModelServer
+from tests.support.programs import cached_programs
 from tests.support.proxy import Proxy
 from tests.support.servers import temporary_site
 from tests.support.stack import AGNUS
@@ -145,6 +146,7 @@ class Cluster:
             "FEEDBACK_SECRET": secrets.token_urlsafe(48),
             "AGNUS_BASE_URL": self.to_web.url,
             "AGNUS_CONFIG": str(config),
+            "AGNUS_TOOLS_DIR": str(cached_programs()),
             "AGNUS_CATCH_UP_CALLS": "5000",  # one run is to reach every repository
             "AGNUS_LEASE_SECONDS": str(self.lease),
             "AGNUS_MODEL_TIMEOUT": str(MODEL_TIMEOUT),

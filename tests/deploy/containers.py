@@ -15,6 +15,7 @@ import psutil
 
 from tests.deploy.files import ROOT, image_instruction, tools
 from tests.support.databases import sql
+from tests.support.programs import cached_programs
 from tests.support.servers import temporary_site
 from workers.stack.folders import socket_folder
 from workers.stack.ports import LOOPBACK, claimable_port
@@ -45,6 +46,7 @@ class Containers(ExitStack):
         """The service's own command, or another one with the same volumes."""
         service = self.services[name]
         image = dict(word.split("=", 1) for word in image_instruction("ENV"))
+        image["AGNUS_TOOLS_DIR"] = str(cached_programs())
         path = os.pathsep.join([str(Path(sys.executable).parent), str(tools()), os.environ["PATH"]])
         environment = {**image, **service["environment"], "PATH": path, **(env or {})}
         words = [*image_instruction("ENTRYPOINT"), *(command or service["command"])]

@@ -27,6 +27,7 @@ for command in (
     review.mcp,
     installation.connect,
     installation.doctor,
+    installation.fetch_tools,
     installation.run,
     installation.password,
     backup.backup,

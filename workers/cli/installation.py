@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from agnus.environment import setting
+from agnus.environment import setting, tools_folder
 from agnus.errors import BadInput
 from agnus.forges.values import ForgeKind
 from workers.cli.shared import join
@@ -51,6 +51,17 @@ def connect(
     noun = "repository" if count == 1 else "repositories"
     print(f"Connected {connection} as {connection.account}: {count} {noun}.")
     print(f"The forge must be able to reach {settings.AGNUS_BASE_URL}/api/webhooks/{forge}")
+
+
+def fetch_tools() -> None:
+    """Download the linters that reviews would fetch on first use. Reads AGNUS_TOOLS_DIR."""
+    from reviews.analysers.programs import TOOLS
+
+    folder = tools_folder()
+    for tool, programs in TOOLS.items():
+        if not programs.installed(folder):
+            print(f"Installing {tool} from conda-forge...", flush=True)
+        print(f"{tool} is in {programs.install(folder)}.")
 
 
 def doctor(

@@ -13,7 +13,7 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from agnus.diffs import Change
 from reviews.analysers.baseline import Sighting
-from reviews.analysers.linter import Linter, lint
+from reviews.analysers.linter import Linter, by_suffix_or_shebang, lint
 from reviews.analysers.process import Output, Tool
 from reviews.analysers.python.doubts import doubts_about, excuses
 from reviews.analysers.python.names import UNDEFINED, name_in
@@ -133,8 +133,7 @@ def check_python(
     """Raises AnalyserFailed if ruff does not finish."""
     settings = PythonSettings(change.before)  # so that a change cannot excuse itself
     linter = Linter(
-        suffixes=(".py", ".pyi", ".pyw"),
-        shebang=_SHEBANG,
+        applies_to=by_suffix_or_shebang((".py", ".pyi", ".pyw"), _SHEBANG),
         language=lambda _: "python",
         run=partial(run_ruff, extend_select=extend_select, ignore=ignore, target=settings.target),
         grade=partial(grade, strict=strict),

@@ -12,7 +12,9 @@ from reviews.analysers.commands.run import run_analyser
 from reviews.analysers.javascript import check_javascript
 from reviews.analysers.python.ruff import check_python
 from reviews.analysers.secrets.scan import SecretScan, scan_secrets
+from reviews.analysers.shell import check_shell
 from reviews.analysers.violations import AnalyserFailed, Analysis
+from reviews.analysers.workflows import check_workflows
 from reviews.core.finding import Finding
 from reviews.core.request import Request
 from reviews.core.result import AnalyserRun, FileNote
@@ -59,6 +61,9 @@ def _analysers(request: Request, rulebook: Rulebook) -> dict[str, Callable[[Chan
         ),
         "javascript": partial(check_javascript, strict=strict),
         "patterns": rulebook.check,
+        "shell": check_shell,
+        "workflows": check_workflows,
+        # Last, so that an operator's `shell` or `workflows` takes the place of ours.
         **{each.name: partial(run_analyser, each) for each in request.config.analysers},
     }
 

@@ -114,7 +114,7 @@ def test_the_projects_configuration_is_neither_read_nor_run(tmp_path):
 
 
 def test_a_crash_is_a_failure_but_only_when_javascript_changed(monkeypatch):
-    monkeypatch.setattr(javascript, "find_deno_bin", lambda: "false")
+    monkeypatch.setattr(javascript, "executable", lambda _: "false")
     assert check({}, {"a.py": "a = 1\n"}) == Analysis()
     with pytest.raises(AnalyserFailed, match="exited with 1"):
         check({}, {"a.js": BUG})

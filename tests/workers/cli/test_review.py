@@ -115,10 +115,11 @@ def test_it_writes_nothing_and_loads_nothing_heavy(review, tmp_path):
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
     before = files()
-    done = review(env={"AGNUS_HOME": tmp_path / "home", "PYTHONPROFILEIMPORTTIME": 1})
+    folders = {"AGNUS_HOME": tmp_path / "home", "AGNUS_TOOLS_DIR": tmp_path / "tools"}
+    done = review(env={**folders, "PYTHONPROFILEIMPORTTIME": 1})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "reviews.local" in loaded
-    assert not loaded & {"django", "celery", "openai", "github", "httpx2", "psycopg"}
+    assert not loaded & {"django", "celery", "openai", "github", "httpx2", "psycopg", "rattler"}
     assert files() == before
 
 

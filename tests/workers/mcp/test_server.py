@@ -78,11 +78,12 @@ def serving(checkout, env, mode):
         if isinstance(message, Exception):
             strays.append(message)
 
+    ours = {name: os.environ[name] for name in ("AGNUS_HOME", "AGNUS_TOOLS_DIR")}
     command = StdioServerParameters(
         command=str(AGNUS),
         args=["mcp", "--folder", str(checkout.path)],
         cwd=checkout.path.parent,
-        env=env | {"AGNUS_HOME": os.environ["AGNUS_HOME"], "GIT_CONFIG_GLOBAL": os.devnull},
+        env=env | ours | {"GIT_CONFIG_GLOBAL": os.devnull},
     )
     connecting = Client(command, mode=mode, message_handler=on_message, read_timeout_seconds=60)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(connecting) as client:
