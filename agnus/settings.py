@@ -112,7 +112,7 @@ TEMPLATES = [
 _database: dict[str, Any] = environment.database()
 _connections = number("AGNUS_DATABASE_CONNECTIONS", 12)
 _database["OPTIONS"]["pool"] = {
-    "min_size": min(4, _connections),  # a burst of webhooks should not wait for new ones
+    "min_size": min(2, _connections),  # a burst of webhooks should not wait for new ones
     "max_size": _connections,
     "timeout": 10,
 }

@@ -33,6 +33,7 @@ ENV AGNUS_HOME=/var/lib/agnus \
     AGNUS_TOOLS_DIR=/opt/agnus-tools \
     AGNUS_HEARTBEAT_FILE=/tmp/heartbeat \
     PYTHONUNBUFFERED=1 \
+    MALLOC_ARENA_MAX=2 \
     PATH=/opt/agnus/bin:$PATH:/opt/postgresql/bin
 USER 10001:10001
 WORKDIR /var/lib/agnus

@@ -1,10 +1,8 @@
-"""What Celery beat does, and when."""
+"""Which jobs are due, and starting one by hand."""
 
 import time
 from datetime import UTC, datetime
-from typing import Any
 
-from celery.beat import ScheduleEntry, Scheduler
 from django.utils import timezone
 
 from agnus.errors import BadInput
@@ -14,7 +12,6 @@ from agnus.jobs.sweeper import sweep
 from agnus.models import Job
 from workers.jobs import JOBS
 
-SWEEP_TASK = "agnus.sweep"
 SWEEP_SECONDS = 2
 WAIT_FOR_WORKER_SECONDS = 10
 
@@ -50,18 +47,3 @@ def run_now(name: str) -> Job:
         time.sleep(0.2)
         job.refresh_from_db()
     return job
-
-
-class InProcessScheduler(Scheduler):
-    """Runs its tasks itself. Sent through Redis, a sweep would wait behind the jobs that it mends.
-
-    It keeps no state file: all that it does is settled in PostgreSQL, so two of them do no harm.
-    """
-
-    producer = None
-
-    def setup_schedule(self) -> None:
-        self.merge_inplace({"sweep": {"task": SWEEP_TASK, "schedule": SWEEP_SECONDS}})
-
-    def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
-        self.app.tasks[entry.task].apply()

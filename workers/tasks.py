@@ -1,8 +1,10 @@
-"""The Celery tasks. Import this only once Django is set up."""
+"""The Celery task, and the scheduler's loop. Import this only once Django is set up."""
 
 import logging
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 from django.db import OperationalError, connection
 
@@ -11,7 +13,7 @@ from agnus.jobs.queue import RUN_JOB_TASK
 from agnus.jobs.run import take_turn
 from agnus.jobs.sweeper import sweep
 from reviews.monitoring.observations import beat
-from workers.schedule import SWEEP_TASK, start_due_jobs
+from workers.schedule import SWEEP_SECONDS, start_due_jobs
 
 logger = logging.getLogger(__name__)
 
@@ -22,12 +24,21 @@ def run_job_task(job_id: int) -> None:
         take_turn(job_id)
 
 
-@app.task(name=SWEEP_TASK)
-def sweep_task() -> None:
-    with _on_the_database():
-        sweep()
-        start_due_jobs()
-        beat()
+def keep_schedule(after_each: Callable[[], object]) -> NoReturn:
+    """No task: sent through Redis, a sweep would wait behind the jobs that it mends.
+
+    All that it does is settled in PostgreSQL, so two of them do no harm.
+    """
+    while True:
+        try:
+            with _on_the_database():
+                sweep()
+                start_due_jobs()
+                beat()
+        except Exception:
+            logger.exception("A sweep failed.")
+        after_each()
+        time.sleep(SWEEP_SECONDS)
 
 
 @contextmanager

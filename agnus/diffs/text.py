@@ -19,7 +19,7 @@ def decode_file(data: bytes) -> str:
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
     # PowerShell's `>>` appends UTF-16 to any file, with no mark. Less its NULs, it can be read.
-    return text.replace("\0", "") if _WIDE_RUN.search(text) else text
+    return text.replace("\0", "") if "\0" in text and _WIDE_RUN.search(text) else text
 
 
 def is_text(decoded: str) -> bool:
@@ -29,7 +29,7 @@ def is_text(decoded: str) -> bool:
 
 def storable(text: str) -> str:
     """Without NUL and lone surrogates, which PostgreSQL and UTF-8 refuse."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text.replace("\0", "\ufffd") if text.isascii() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def split_lines(text: str) -> list[str]:

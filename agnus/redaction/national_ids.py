@@ -66,9 +66,10 @@ def holds_national_id(text: Labelled) -> bool:
 
 
 def _holds_written_form(text: str) -> bool:
+    numbered = "\n".join(filter(_HAS_DIGITS.search, text.split("\n")))  # few lines of code are
     return any(
         re.fullmatch(form, run) and scheme.accepts(run)
-        for run in filter(_ANY_WRITTEN.fullmatch, set(_RUN.findall(text)))
+        for run in filter(_ANY_WRITTEN.fullmatch, set(_RUN.findall(numbered)))
         for form, scheme in _WRITTEN
     )
 

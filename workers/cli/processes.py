@@ -2,14 +2,17 @@
 
 import logging
 import os
+import signal
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agnus.environment import home, setting
 from agnus.errors import BadInput
 from workers.runtime.memory import settle
 
@@ -61,6 +64,9 @@ def worker(
     queues: Annotated[
         str, typer.Option(help="Separated by commas.")
     ] = "reviews,embeddings,analysis",
+    schedules: Annotated[
+        bool, typer.Option("--scheduler", help="Be a scheduler too, which saves a process.")
+    ] = False,
 ) -> None:
     """Run jobs."""
     # Only here, or `agnus up` would print each of the configuration's warnings three times.
@@ -81,7 +87,7 @@ def worker(
     for kind in JOBS:  # now, so that no job waits for an import
         import_string(kind.run)
     _load_tasks()
-    for chore in (_prepare_models, watch_mirrors):
+    for chore in (_prepare_models, watch_mirrors, *[_keep_schedule] * schedules):
         threading.Thread(target=chore, daemon=True).start()
     threads = f"--concurrency={settings.WORKER_THREADS}"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -92,7 +98,16 @@ def scheduler() -> None:
     """Start scheduled jobs, and dispatch again those that were dropped."""
     _start()
     _load_tasks()
-    _celery(["beat", "--scheduler", "workers.schedule:InProcessScheduler"])
+    for stop in (signal.SIGTERM, signal.SIGINT):  # it holds nothing that could be lost
+        signal.signal(stop, lambda *_: sys.exit(0))
+    heartbeat = setting("AGNUS_HEARTBEAT_FILE")
+    _keep_schedule(lambda: heartbeat and Path(heartbeat).touch())
+
+
+def _keep_schedule(after_each: Callable[[], object] = lambda: None) -> None:
+    from workers.tasks import keep_schedule
+
+    keep_schedule(after_each)
 
 
 def _load_tasks() -> None:
@@ -129,7 +144,6 @@ def _celery(arguments: list[str]) -> None:
 
 def _start(*, with_warnings: bool = False) -> None:
     from agnus.config import load_operator_config
-    from agnus.environment import home, setting
     from workers.runtime.logs import log_everything
     from workers.runtime.startup import disconnect, join_installation
 
@@ -145,7 +159,8 @@ def _start(*, with_warnings: bool = False) -> None:
     if heartbeat := setting("AGNUS_HEARTBEAT_FILE"):
         from workers.runtime.heartbeat import keep_touching
 
-        keep_touching(Path(heartbeat).absolute())
+        os.environ["AGNUS_HEARTBEAT_FILE"] = str(path := Path(heartbeat).absolute())
+        keep_touching(path)
     # Celery puts the working directory on the import path, so it must not be anyone's checkout.
     if config := os.environ.get("AGNUS_CONFIG"):
         os.environ["AGNUS_CONFIG"] = os.path.abspath(os.path.expanduser(config))  # noqa: PTH100, PTH111

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from celery.bootsteps import StartStopStep
-from celery.signals import task_postrun
 
 from agnus.celery import app
 from agnus.errors import BadInput
@@ -31,5 +30,3 @@ def keep_touching(path: Path) -> None:
                 beats.cancel()
 
     app.steps["consumer"].add(Heartbeat)
-    # The scheduler has no such loop, but runs its sweep as a task every few seconds.
-    task_postrun.connect(lambda **_: path.touch(), weak=False)

@@ -45,10 +45,10 @@ def run_service(*, port: int, demo: bool) -> None:
             # Said at once, as it cannot be shown again if the rest of this start fails.
             say(f"Created the user admin, with the password {password}")
 
-        say("Starting the web server, the worker and the scheduler...")
+        say("Starting the web server and the worker...")
         web = _role(ledger, "web", "--bind", f"{LOOPBACK}:{port}")
         web.ready = lambda: answers(f"{url}/readyz")
-        for process in (_role(ledger, "worker"), _role(ledger, "scheduler"), web):
+        for process in (_role(ledger, "worker", "--scheduler"), web):
             supervisor.start(process)
 
         say(f"\nAgnus is running at {url} (Ctrl-C stops it).")
@@ -73,7 +73,13 @@ def _check_port(port: int) -> None:
 
 def _role(ledger: Ledger, name: str, *arguments: str) -> Process:
     home = environment.home()
-    variables = {**os.environ, "AGNUS_HOME": str(home), "PYTHONUNBUFFERED": "1"}
+    # Else each thread gets a heap of its own, and what one frees the others cannot use.
+    variables = {
+        "MALLOC_ARENA_MAX": "2",
+        **os.environ,
+        "AGNUS_HOME": str(home),
+        "PYTHONUNBUFFERED": "1",
+    }
     if config := environment.setting("AGNUS_CONFIG"):
         variables["AGNUS_CONFIG"] = str(Path(config).expanduser().absolute())
     return Process(

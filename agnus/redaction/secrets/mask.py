@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from agnus.diffs import Tree
 from agnus.redaction import CARD_TOKEN, find_cards
@@ -20,6 +21,7 @@ from agnus.redaction.secrets.suspect import Clue, Suspect
 # The masker. It needs no certainty, replaces values whole, and moves no line.
 MASK = "[secret]"
 _SHORTEST, _LONGEST = 6, 512  # the values that are looked for in other places
+FILES_KEPT_MASKED = 32
 _FEW = 50  # up to here, a search for each value beats one pass for all
 
 
@@ -111,11 +113,12 @@ class Masker:
 class MaskedTree:
     def __init__(self, tree: Tree, masker: Masker) -> None:
         self._tree = tree
-        self._masker = masker
+        # The prompt and the placing of findings ask for the same files.
+        self._mask = lru_cache(FILES_KEPT_MASKED)(masker.mask)
 
     def read(self, path: str) -> str | None:
         text = self._tree.read(path)
-        return text and self._masker.mask(text, path)
+        return text and self._mask(text, path)
 
     def paths(self) -> Sequence[str]:
         return self._tree.paths()

@@ -19,11 +19,10 @@ MAX_FILES_SEARCHED = 1000
 _ELISION = re.compile(r"\n|\.\.\.|…")
 # What the prompt puts before a line, and what models put around one.
 _DRESSING = re.compile(r"^\s*(```\w*|(line )?\d+[:|]? *[+-]?|[+-])", re.IGNORECASE)
-_UNCOUNTED = re.compile(r"""[\s"'`]+""")
 
 
 def _bare(text: str) -> str:
-    return _UNCOUNTED.sub("", text)
+    return "".join(text.split()).replace('"', "").replace("'", "").replace("`", "")
 
 
 def _fragments(finding: Finding) -> list[str]:
