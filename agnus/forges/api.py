@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import TypeVar
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -14,6 +15,7 @@ from agnus.threads import about_to_wait
 
 T = TypeVar("T")
 TIMEOUT = 15  # seconds, to connect and for each read
+MAX_PAGES_OF_ACTIVITY = 10  # a search on GitHub goes no further
 MAX_PAGES = 1000
 STATUS_CONTEXT = "agnus"
 
@@ -54,6 +56,10 @@ class Request:
 
     def answered(self, status: int, headers: Mapping[str, str], text: str) -> Reply:
         return Reply(request=str(self), status=status, headers=headers, text=text)
+
+
+def moment(at: datetime) -> str:
+    return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Api(ABC):
@@ -108,15 +114,20 @@ class Api(ABC):
         return self._send(request)
 
     def every(
-        self, shape: type[T], path: str, items: Callable[[Reply], list[T]] | None = None
+        self,
+        shape: type[T],
+        path: str,
+        items: Callable[[Reply], list[T]] | None = None,
+        *,
+        pages: int = 0,
     ) -> list[T]:
-        """All pages of a list. `items` takes them out of a page that is not a bare list."""
+        """All of a list, or its first `pages`. `items` reads a page that is no bare list."""
         found: list[T] = []
         start = f"{path}{'&' if '?' in path else '?'}{self.page_size}"
         # Page numbers and not the `Link` addresses, which name the forge as it sees itself.
         for page in range(1, MAX_PAGES + 1):
             reply = self.call("GET", f"{start}&page={page}")
             found += items(reply) if items else reply.items(shape)
-            if not self._has_more(reply, page, len(found)):
+            if page == pages or not self._has_more(reply, page, len(found)):
                 return found
         raise ForgeRefused(f"{path} has more than {MAX_PAGES} pages.")

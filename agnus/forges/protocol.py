@@ -105,6 +105,12 @@ class Forge(Protocol):
     def updated_pulls(self, repository: str, since: datetime) -> list[ListedPull]:
         """Open and closed, the latest first. One call a page, and a bounded number of pages."""
 
+    def activity(self, owner: str, since: datetime) -> list[tuple[str, datetime]]:
+        """For each pull request of this owner's that was updated, its repository and the time.
+
+        It takes at most ten calls, and may lag or miss some.
+        """
+
     def committed_at(self, repository: str, sha: str) -> datetime: ...
 
     def open_pull(self, repository: str, pull: NewPull) -> RemotePull:

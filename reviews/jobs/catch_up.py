@@ -20,6 +20,7 @@ from agnus.redaction.secrets import mask_path
 from agnus.repositories.identity import holds_its_name
 from reviews.context.history.imports import watched_repositories
 from reviews.core.report import Status
+from reviews.jobs.activity import note_activity
 from reviews.jobs.commands import queue_commands
 from reviews.jobs.merge_queue import queue_merge_group
 from reviews.models import CatchUp, Review
@@ -47,27 +48,30 @@ def catch_up(lease: Lease) -> str:
     spent, unanswered = Counter[str](), Counter[str]()
     checked = queued = unreadable = 0
     turns = _in_turn()
-    for connection, place in turns:
-        quota = connection.quota
-        if spent[quota] >= allowed or unanswered[quota] >= MAX_UNANSWERED:
+    note_activity(turns, allowed)
+    # Those known to have changed are held only by the forge's limits. The rest are a safety net.
+    for connection, place in sorted(turns, key=lambda turn: not turn[1].is_behind):
+        quota, is_behind = connection.quota, place.is_behind
+        calls_left = allowed if is_behind else allowed - spent[quota]
+        if calls_left <= 0 or unanswered[quota] >= MAX_UNANSWERED:
             continue
         lease.confirm()
         tried_before = place.tried_at
         _note_try(place, timezone.now())  # first: whatever goes wrong, the next turn is another's
         with forge_of(connection) as forge:
             try:
-                queued += _check(place, forge, allowed - spent[quota])
+                queued += _check(place, forge, calls_left)
                 checked += 1
             except RateLimited as error:
                 logger.info("Catching up on %s has to wait: %s", connection, error)
                 if forge.calls <= 1:  # one that used up the limit itself would do so at every run
                     _note_try(place, tried_before)
-                spent[quota] = allowed
+                unanswered[quota] = MAX_UNANSWERED
             except (BadInput, ForgeRefused, TryLater) as error:
                 logger.warning("Could not catch up on %s: %s", place.repository, error)
                 unreadable += 1
                 unanswered[quota] += isinstance(error, TryLater)
-            spent[quota] += forge.calls
+            spent[quota] += 0 if is_behind else forge.calls
     return (
         f"Checked {checked} of {len(turns)} repositories, and queued {queued} review(s)."
         f" {unreadable} could not be read."

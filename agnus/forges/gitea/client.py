@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
+from urllib.parse import urlencode
 
 from agnus.forges import shapes
-from agnus.forges.api import repository_path, segment
+from agnus.forges.api import MAX_PAGES_OF_ACTIVITY, moment, repository_path, segment
 from agnus.forges.gitea.api import GiteaApi, infer_write_access
 from agnus.forges.gitea.threads import ReviewComment, as_reply_to, threaded
 from agnus.forges.protocol import NotOnForge, Pace
@@ -56,6 +57,15 @@ class _Label(shapes.Created):
 
 class _Team(shapes.Named):
     organization: shapes.Named
+
+
+class _Home(shapes.Shape):
+    full_name: shapes.Text
+
+
+class _Hit(shapes.Shape):
+    repository: _Home
+    updated_at: shapes.Moment
 
 
 class Client(RestForge):
@@ -126,6 +136,11 @@ class Client(RestForge):
             return False
         except Forbidden:
             return infer_write_access(self._api, repository, login)
+
+    def activity(self, owner: str, since: datetime) -> list[tuple[str, datetime]]:
+        query = urlencode({"type": "pulls", "state": "all", "owner": owner, "since": moment(since)})
+        hits = self._api.every(_Hit, f"/repos/issues/search?{query}", pages=MAX_PAGES_OF_ACTIVITY)
+        return [(each.repository.full_name, each.updated_at) for each in hits]
 
     def post_review(
         self, repository: str, number: int, sha: str, body: str, comments: Sequence[InlineComment]

@@ -6,7 +6,7 @@ from datetime import datetime
 from urllib.parse import urlencode
 
 from agnus.forges import shapes
-from agnus.forges.api import repository_path, segment
+from agnus.forges.api import MAX_PAGES_OF_ACTIVITY, moment, repository_path, segment
 from agnus.forges.github.api import GitHubApi
 from agnus.forges.github.graphql import Threads
 from agnus.forges.github.history import recent_threads
@@ -37,6 +37,15 @@ class _InOrganisation(shapes.Shape):
 
 
 _REVIEW = "review-"  # reviews are numbered apart from comments
+
+
+class _Hit(shapes.Shape):
+    repository_url: shapes.Text
+    updated_at: shapes.Moment
+
+
+class _Hits(shapes.Shape):
+    items: list[_Hit]
 
 
 class _Review(shapes.Created):
@@ -120,6 +129,16 @@ class Client(RestForge):
 
     def webhook_fault(self, target: str, repository: str, url: str) -> str:
         return "" if self._app else super().webhook_fault(target, repository, url)
+
+    def activity(self, owner: str, since: datetime) -> list[tuple[str, datetime]]:
+        query = urlencode({"q": f"is:pr user:{owner} updated:>={moment(since)}", "sort": "updated"})
+        hits = self._api.every(
+            _Hit,
+            f"/search/issues?{query}",
+            lambda reply: reply.read(_Hits).items,
+            pages=MAX_PAGES_OF_ACTIVITY,
+        )
+        return [("/".join(each.repository_url.split("/")[-2:]), each.updated_at) for each in hits]
 
     def merge_groups(self, repository: str) -> list[MergeGroup]:
         return merge_groups(self._api, repository)

@@ -3,19 +3,19 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache, partial
 from urllib.parse import quote, urlencode
 
 from pydantic import OnErrorOmit
 
-from agnus.forges.api import segment
+from agnus.forges.api import MAX_PAGES_OF_ACTIVITY, moment, segment
 from agnus.forges.gitlab import hooks, notes, shapes
 from agnus.forges.gitlab.api import GitLabApi
 from agnus.forges.gitlab.statuses import MAX_DESCRIPTION, Status, latest_state
 from agnus.forges.protocol import ForgeRefused, NotOnForge, Pace
 from agnus.forges.replies import Forbidden
-from agnus.forges.shapes import Created, Shape
+from agnus.forges.shapes import Created, Moment, Shape, Text
 from agnus.forges.values import (
     Credentials,
     InlineComment,
@@ -48,6 +48,15 @@ class _Token(Shape):
 
 class _Group(Shape):
     full_path: str
+
+
+class _References(Shape):
+    full: Text
+
+
+class _Hit(Shape):
+    references: _References
+    updated_at: Moment
 
 
 class Client:
@@ -161,6 +170,11 @@ class Client:
             if not reply.headers.get("x-next-page", "").strip():
                 break
         return list(found.values())
+
+    def activity(self, owner: str, since: datetime) -> list[tuple[str, datetime]]:
+        path = f"/groups/{segment(owner)}/merge_requests?{_LATEST_FIRST}&{_after(since)}"
+        hits = self._api.every(_Hit, path, pages=MAX_PAGES_OF_ACTIVITY)
+        return [(each.references.full.rpartition("!")[0], each.updated_at) for each in hits]
 
     def committed_at(self, repository: str, sha: str) -> datetime:
         path = f"{self._project(repository)}/repository/commits/{segment(sha)}?stats=false"
@@ -375,7 +389,7 @@ class Client:
 
 
 def _after(since: datetime) -> str:
-    return urlencode({"updated_after": since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")})
+    return urlencode({"updated_after": moment(since)})
 
 
 def _opening(body: str) -> str:

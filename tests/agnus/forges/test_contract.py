@@ -8,6 +8,7 @@ import pytest
 from agnus.forges.protocol import ForgeRefused, NotOnForge
 from agnus.forges.values import RemotePull, StatusState
 from tests.agnus.forges.scene import Scene, connect, remark
+from tests.support.pull import PROJECT, Pull
 from tests.support.waiting import wait_until
 
 
@@ -48,6 +49,15 @@ def test_a_push_brings_a_pull_request_to_the_top_of_the_list(forge, scene):
         return [each.pull.head_sha for each in forge.updated_pulls(scene.name, later)]
 
     wait_until(lambda: sha in heads(), "the push to be listed")
+
+
+def test_an_owners_activity_names_the_repositories_that_changed(forge, server):
+    owner, start = server.create_organisation(), datetime.now(UTC) - timedelta(minutes=1)
+    busy, _ = (server.create_repository(PROJECT, organisation=owner) for _ in range(2))
+    Pull(busy)
+    ((name, at),) = wait_until(lambda: forge.activity(owner, start), "it to be listed")
+    assert (name, at > start) == (busy.name, True)
+    assert forge.activity(owner, at + timedelta(hours=1)) == []
 
 
 def test_publishing_takes_one_call_a_step_where_the_forge_allows(forge, scene, server):

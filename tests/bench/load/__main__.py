@@ -34,6 +34,8 @@ WARM_UPS = 10  # enough for both of PR-Agent's processes to have had some
 class Workload:
     warm_up: list[Pull]
     usual: list[Pull]
+    reading: list[Pull]
+    readable: list[str]
     ten: list[Pull]
     their_sum: list[Pull]
     burst: list[Pull]
@@ -78,6 +80,8 @@ def prepare(forge, project, options):
     return (busy, quiet), Workload(
         warm_up=[first, *open_pulls(busy, project.usual(WARM_UPS))],
         usual=open_pulls(busy, project.usual(options.usual)),
+        reading=open_pulls(busy, project.usual(options.usual)),
+        readable=[path for path, text in project.base.items() if len(text) > 1000],
         ten=open_pulls(busy, ten),
         their_sum=open_pulls(busy, [their_sum]),
         burst=open_pulls(busy, project.usual(options.burst)),
@@ -96,9 +100,12 @@ def measure(trial, work):
         trial.one_by_one(pulls, model_delay=MODEL_DELAY)
         for pulls in (work.usual, work.ten, work.their_sum)
     )
+    reading = trial.with_reads(work.reading, work.readable, model_delay=MODEL_DELAY)
     say("The burst.")
     burst = trial.burst(work.burst, work.lone, model_delay=MODEL_DELAY_IN_BURST)
-    return Figures(warming=warming, usual=usual, tenfold=their_sum.cpu / ten.cpu, burst=burst)
+    return Figures(
+        warming=warming, usual=usual, reading=reading, tenfold=their_sum.cpu / ten.cpu, burst=burst
+    )
 
 
 def say(step):

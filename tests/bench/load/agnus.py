@@ -12,6 +12,7 @@ from tests.support.waiting import wait_until
 
 class Agnus:
     name = "Agnus"
+    has_tools = True
 
     def __init__(self, stack, proxy, token):
         self.stack, self._proxy, self._token = stack, proxy, token

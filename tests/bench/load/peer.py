@@ -25,6 +25,7 @@ _ITS_OTHER_FIELDS = {
 
 class Peer:
     name = "PR-Agent"
+    has_tools = False
 
     def __init__(self, process, url, secret):
         self.webhook_url = f"{url}/api/v1/gitea_webhooks"

@@ -10,6 +10,7 @@ from tests.bench.load.trial import Burst, OneByOne
 class Figures:
     warming: float  # CPU seconds
     usual: OneByOne
+    reading: OneByOne | None
     tenfold: float  # the CPU of one change, over the mean of the ten that it is made of
     burst: Burst
 
@@ -28,6 +29,11 @@ def _p50_and_p99(seconds):
 
 ROWS = {
     "CPU per review, one at a time": lambda each: f"{each.usual.cpu * 1000:.0f} ms",
+    "CPU per review, with five reads": lambda each: (
+        f"{each.reading.cpu * 1000:.0f} ms in {each.reading.model_calls:g} calls"
+        if each.reading
+        else ""
+    ),
     "CPU per review, in the burst": lambda each: f"{each.burst.cpu * 1000:.0f} ms",
     "forge API calls per review, median": lambda each: f"{each.usual.api_calls:g}",
     "git requests per review, median": lambda each: f"{each.usual.git_calls:g}",

@@ -1,5 +1,6 @@
 """Sends one reviewer webhooks, and reads from the proxy what it did about them."""
 
+import random
 import re
 import statistics
 import time
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 
 from tests.bench.load.changes import REMARKS
 from tests.bench.load.usage import PeakMemory
+from tests.support.model import calling, read_file
 
 SENDERS = 4  # a forge delivers webhooks from a few connections
 LONE_PULL_AFTER = 3  # seconds into the burst
@@ -66,6 +68,22 @@ class Trial:
             latencies=latencies,
             to_findings=to_findings,
         )
+
+    def with_reads(self, pulls, paths, *, model_delay):
+        """The model first reads five files that it draws from `paths`. None without tools."""
+        if not self.reviewer.has_tools:
+            return None
+
+        def react(request):
+            if not any(each["role"] == "tool" for each in request["messages"]):
+                return calling(*map(read_file, drawing.sample(paths, 5)))
+            return None
+
+        drawing, self.model.react = random.Random(1), react
+        try:
+            return self.one_by_one(pulls, model_delay=model_delay)
+        finally:
+            self.model.react = None
 
     def burst(self, pulls, lone_pull, *, model_delay):
         self.model.delay = model_delay

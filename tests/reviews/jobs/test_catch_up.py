@@ -128,3 +128,22 @@ def test_a_long_list_is_taken_up_where_the_calls_ran_out(service, github, monkey
     monkeypatch.setenv("AGNUS_CATCH_UP_CALLS", "2")
     assert ["queued 1" in catch_up(service) for _ in old] == [False, False, True]
     assert len(calls_to(github, "/commits/.*")) == 3
+
+
+def test_among_2000_repositories_a_missed_push_is_found_in_one_run(service, github):
+    owner = github.create_organisation()
+    hosted = github.create_repository(PROJECT, organisation=owner)
+    service.connect(owner)
+    ours = Repository.named(hosted.name)
+    alike = {"organisation": ours.organisation, "connection": ours.connection}
+    Repository.objects.bulk_create(
+        Repository(name=f"{owner}/quiet-{n}", forge_id=f"9000{n}", **alike) for n in range(1999)
+    )
+    now = timezone.now()
+    CatchUp.objects.create(
+        repository=ours, watched_since=now - HOUR, read_until=now - HOUR, tried_at=now + HOUR
+    )
+    pull = Pull(hosted)
+    github.requests.clear()
+    assert "of 2000 repositories, and queued 1" in catch_up(service)
+    assert (pull.state(), len(calls_to(github, "/pulls"))) == ("success", 31)

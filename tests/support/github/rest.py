@@ -1,5 +1,6 @@
 """The operations of GitHub's REST API that Agnus uses."""
 
+import re
 from operator import attrgetter
 
 from tests.support.github import documents, graphql
@@ -41,6 +42,21 @@ def _visible(forge, user, owner=None):
         for each in forge.repositories
         if owner in (None, each.owner) and each.permission(user) != "none"
     ]
+
+
+@route("GET", "/search/issues")
+def search_pulls(forge, call):
+    owner, since = re.fullmatch(r"is:pr user:(\S+) updated:>=(\S+)", call.query["q"]).groups()
+    theirs = (each for each in forge.repositories if each.owner.lower() == owner.lower())
+    hits = [
+        {"repository_url": f"{forge.url}/api/v3/repos/{repo.name}", "updated_at": updated}
+        for repo in theirs
+        for pull in repo.pulls.values()
+        if repo.permission(call.user) != "none"
+        if (updated := documents.moment(pull.updated_at)) >= since
+    ]
+    hits.sort(key=lambda each: each["updated_at"], reverse=True)
+    return {"total_count": len(hits), "incomplete_results": False, "items": page(forge, call, hits)}
 
 
 @route("GET", "/installation/repositories")

@@ -31,6 +31,15 @@ def merge_requests(repo, call):
     ]
 
 
+@route("GET", "/groups/{group}/merge_requests")
+def group_merge_requests(group, call):
+    theirs = (each for each in call.forge.repositories if group in each.groups)
+    listed = [
+        one for repo in theirs if repo.access(call.user) for one in merge_requests(repo, call)
+    ]
+    return sorted(listed, key=lambda each: each["updated_at"], reverse=True)
+
+
 @route("POST", PROJECT + "/merge_requests", status=201, needs="developer")
 def create_merge_request(repo, call):
     head, base, _ = (
