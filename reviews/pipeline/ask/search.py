@@ -14,6 +14,7 @@ MAX_SECONDS = 10  # for all the searches of one turn
 MAX_MATCHES, MAX_MATCHES_IN_A_FILE = 40, 10
 MAX_PROGRAM = 2000  # RE2's measure of the work for each character
 SEARCHED_OF_A_LINE = 2000
+_BLOCK = 25  # lines that are ruled out together: each call into RE2 has a fixed cost
 _STRETCH = 50_000  # characters between two looks at the clock
 
 
@@ -46,6 +47,8 @@ class Search:
         return sum(shown) >= MAX_MATCHES
 
     def may_match(self, text: str, deadline: float) -> bool:
+        if len(text) <= _STRETCH:
+            return time.monotonic() < deadline and bool(self._regex.search(text))
         starts = (n for n in range(0, len(text), _STRETCH) if time.monotonic() < deadline)
         return any(self._regex.search(text[n : n + _STRETCH + SEARCHED_OF_A_LINE]) for n in starts)
 
@@ -53,7 +56,9 @@ class Search:
         """In what the model may see. A match on a hidden value would spell it out, bit by bit."""
         numbers = [
             number
-            for number, line in enumerate(file.lines, 1)
+            for start in range(0, len(file.lines), _BLOCK)
+            if self.may_match("\n".join(block := file.lines[start : start + _BLOCK]), deadline)
+            for number, line in enumerate(block, start + 1)
             if time.monotonic() < deadline
             and self._regex.search(line[:SEARCHED_OF_A_LINE])
             and ("@" not in line or self._regex.search(Tokeniser().hide(line)[:SEARCHED_OF_A_LINE]))

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from agnus.diffs.text import storable
@@ -183,10 +184,10 @@ class Tools:
     @cached_property
     def _likeliest_first(self) -> list[str]:
         """A search shows only so many matches: the team's own code, near the change, goes first."""
-        near = {folder for path in self._code.changed for folder in PurePosixPath(path).parents}
+        near = {folder for path in self._code.changed for folder in _folders(path)}
 
         def distance(path: str) -> tuple[bool, bool, bool, int]:
-            shared = sum(folder in near for folder in PurePosixPath(path).parents)
+            shared = len(near.intersection(_folders(path)))
             is_prose, is_test = (
                 classifier.PROSE_PATH.search(path),
                 classifier.TEST_PATH.search(path),
@@ -194,6 +195,10 @@ class Tools:
             return bool(classifier.NOT_BY_HAND.search(path)), bool(is_prose), bool(is_test), -shared
 
         return sorted(self._code.paths(), key=distance)
+
+
+def _folders(path: str) -> Iterable[str]:
+    return accumulate(path.split("/")[:-1], "{}/{}".format)
 
 
 def _row(number: int, line: str, limit: int) -> str:
