@@ -14,7 +14,7 @@ from agnus.redaction.secrets.formats import find_tokens
 from feedback.models import Correction
 from reviews.analysers.secrets import certainty
 from reviews.jobs.republish import set_dismissed_by
-from reviews.models import ReviewThread, StoredFinding
+from reviews.models import PullRequest, ReviewThread, StoredFinding
 from tests.reviews.analysers.test_secrets import TOKEN, noise
 from tests.support.pull import app, finding
 
@@ -91,6 +91,7 @@ def test_nothing_stays_in_clear_and_the_next_push_repeats_nothing(service, model
     before, comments = list(identities.all()), pull.places
     assert len(before) == len(comments) == 4
 
+    PullRequest.objects.update(summary_comment_id=None)  # the release had only numbers there
     upgrade()
     assert stored_secrets() == set()
     migrated = service.reviews[0].result

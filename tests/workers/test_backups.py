@@ -56,7 +56,7 @@ _made = []
 
 
 @pytest.fixture
-def good(request, home):
+def good(request, home, transactional_db):  # asked for late, it would not commit
     """The bytes of one backup, made once from a home with its secrets and settings."""
     if not _made:
         old = home.with_name("old")

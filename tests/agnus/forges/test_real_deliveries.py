@@ -70,9 +70,10 @@ def test_installing_again_leaves_one_hook_with_the_new_secret(
     for secret in ("former", SECRET):
         forge.install_webhook(team if whole_organisation else scene.name, inbox.url, secret)
     scene.open()
-    latest(server, inbox, 1)
+    hooks = 2 if whole_organisation and server.kind == "gitlab" else 1  # the project has one too
+    latest(server, inbox, hooks)
     scene.repository.close_pull(scene.number)
-    assert not latest(server, inbox, 2).pull.merged
+    assert not latest(server, inbox, 2 * hooks).pull.merged
 
 
 @pytest.mark.parametrize("server", ["github", "gitea"], indirect=True)

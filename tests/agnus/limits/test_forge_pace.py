@@ -134,14 +134,14 @@ def test_background_work_leaves_half_to_reviews(client, limit, github):
 
 def test_a_review_starts_only_if_those_under_way_can_finish_too(client, limit, github):
     limit(writes=10)
-    with client() as first, client() as second:
-        read(first), read(second)
+    with client() as first, client() as second, client() as third:
+        read(first), read(second), read(third)
         assert isinstance(until_refused(client, read), Throttled)
-    assert len(github.requests) == 2
+    assert len(github.requests) == 3
 
 
 def test_a_backlog_is_spread_out_keeps_its_order_and_lets_another_repository_by(client, limit):
-    limit(writes=40)  # a review every 360 s
+    limit(writes=30)  # a review every 360 s
     until_refused(client, write)
     Job.objects.update(state="done")
 
@@ -217,16 +217,16 @@ def test_of_two_windows_of_one_length_the_stricter_holds(client, github, monkeyp
 
 def test_held_reviews_wait_uncounted_and_ask_the_model_once(service, model, limit):
     model.reply([finding()])
-    pulls = [service.open_pull() for _ in range(3)]
+    pulls = [service.open_pull() for _ in range(4)]
     limit(writes=10)
     service.work()
-    assert (len(model.requests), service.outcomes[2]) == (2, "queued")
+    assert (len(model.requests), service.outcomes[3]) == (3, "queued")
     held = ForgeTurn.objects.get(waiting=True).job
     assert (held.state, held.failures, held.postponements) == ("queued", 0, 0)
     let_pass(2 * HOUR)
     service.work(skip_waits=True)
-    assert len(model.requests) == 3
-    assert [len(pull.places) for pull in pulls] == [1, 1, 1]
+    assert len(model.requests) == 4
+    assert [len(pull.places) for pull in pulls] == [1, 1, 1, 1]
 
 
 HOSTED_GITHUB = TRAITS.hosted_rates

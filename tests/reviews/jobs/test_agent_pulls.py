@@ -79,12 +79,12 @@ def test_silent_mode_calls_nobody(agent):
     assert agent.repository.pull(pull.number)["labels"] == []
 
 
-def test_a_persons_pull_request_has_no_loop_and_takes_six_calls(agent, github):
+def test_a_persons_pull_request_has_no_loop_and_takes_five_calls(agent, github):
     pull = agent.open_pull(from_fork=True)
     github.requests.clear()
     agent.work()
     reviewing = [call for call in github.requests if "graphql" not in call.path]
-    assert (len(reviewing), Loop.objects.count(), "Round" in pull.summary) == (6, 0, False)
+    assert (len(reviewing), Loop.objects.count(), "Round" in pull.summary) == (5, 0, False)
 
 
 def test_a_hidden_blocker_fails_the_status_until_someone_asks_again(agent, github, model):

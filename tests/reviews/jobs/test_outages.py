@@ -8,7 +8,7 @@ from django.utils import timezone
 from agnus.jobs import enqueue
 from agnus.models import Job, Repository
 from reviews.models import Review
-from tests.support.model import error
+from tests.support.model import error, review
 from tests.support.pull import FIXED, Pull, finding
 
 
@@ -183,6 +183,8 @@ def test_waiting_for_a_lock_uses_up_no_counter(service, monkeypatch):
 def test_comments_count_though_their_review_fails_later(service, github, model):
     model.reply([finding()])
     pull = service.open_pull()
-    github.faults.fail("POST", r"/issues/\d+/comments", times=99)
+    model.respond = lambda _: (
+        github.faults.fail("POST", "/statuses/", times=99) and review([finding()])
+    )
     service.work()
     assert (pull.state(), service.reviews[0].findings.get().shown) == ("pending", True)

@@ -125,11 +125,12 @@ def test_only_the_base_branchs_configuration_counts(service, github, model):
     assert "Kept from the model" not in model.prompts[0]
 
 
-def test_a_first_review_takes_six_calls_to_the_forge(service, github):
+def test_a_first_review_takes_two_reads_and_three_writes(service, github):
     service.open_pull(body=None)
     github.requests.clear()
     service.work()
-    assert (service.outcomes, len(github.requests)) == (["fail"], 6)
+    methods = sorted(call.method for call in github.requests)
+    assert (service.outcomes, methods) == (["fail"], ["GET"] * 2 + ["POST"] * 3)
 
 
 def test_400_files_take_no_more_calls_than_one(service, github, django_assert_max_num_queries):
@@ -139,7 +140,7 @@ def test_400_files_take_no_more_calls_than_one(service, github, django_assert_ma
     with django_assert_max_num_queries(125):
         service.work()
     receipt = service.reviews[0].result.receipt
-    assert (len(github.requests), len(receipt.files_covered)) == (6, 400)
+    assert (len(github.requests), len(receipt.files_covered)) == (5, 400)
     assert [note.path for note in receipt.files_skipped] == ["release.tgz"]
     assert (len(pull.inline), pull.state()) == (50, "failure")
 

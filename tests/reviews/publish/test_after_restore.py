@@ -60,11 +60,11 @@ def test_a_resolved_comment_does_not_stand_for_a_new_finding(service, model):
     assert pull.places == [("app.py", 2)] * 2
 
 
-def test_once_caught_up_a_first_review_takes_six_calls_again(service, github):
+def test_once_caught_up_a_first_review_takes_five_calls_again(service, github):
     service.reviewed_pull()
     restore_to_before_any_review()
     catch_up(service)
     service.open_pull()
     github.requests.clear()
     service.work()
-    assert (service.outcomes, len(github.requests)) == (["fail", "fail"], 6)
+    assert (service.outcomes, len(github.requests)) == (["fail", "fail"], 5)

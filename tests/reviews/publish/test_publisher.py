@@ -5,6 +5,7 @@ from django.db import connection
 from django.utils import timezone
 
 from agnus.forges.github.api import GitHubApi
+from agnus.forges.github.client import Client
 from agnus.models import Job
 from reviews.models import StoredFinding
 from tests.support.pull import BUGGY, FIXED, app, finding
@@ -19,7 +20,10 @@ def model_finds_a_bug(model):
 
 @pytest.mark.parametrize("path", [REVIEW, SUMMARY])
 @pytest.mark.parametrize("push_between", [False, True])
-def test_a_write_whose_answer_was_lost_is_not_repeated(service, github, path, push_between):
+def test_a_write_whose_answer_was_lost_is_not_repeated(
+    service, github, path, push_between, monkeypatch
+):
+    monkeypatch.setattr(Client, "edits_review_texts", path == REVIEW)  # else as on other forges
     github.faults.drop_after_applying("POST", path)
     pull = service.reviewed_pull()
     first = pull.sha
