@@ -101,7 +101,7 @@ def scheduler() -> None:
     for stop in (signal.SIGTERM, signal.SIGINT):  # it holds nothing that could be lost
         signal.signal(stop, lambda *_: sys.exit(0))
     heartbeat = setting("AGNUS_HEARTBEAT_FILE")
-    _keep_schedule(lambda: heartbeat and Path(heartbeat).touch())
+    _keep_schedule(Path(heartbeat).touch if heartbeat else lambda: None)
 
 
 def _keep_schedule(after_each: Callable[[], object] = lambda: None) -> None:
