@@ -101,8 +101,9 @@ class OverrideAdmin(ReadOnlyAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def lookup_allowed(self, lookup: str, *others: Any) -> bool:
-        return lookup == "pull__repository__id__exact" or super().lookup_allowed(lookup, *others)
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
+        is_repository = lookup == "pull__repository__id__exact"
+        return is_repository or super().lookup_allowed(lookup, value, request)
 
 
 @admin.register(StoredFinding)
