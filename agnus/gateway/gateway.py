@@ -28,6 +28,7 @@ from agnus.gateway.values import (
     ToolResult,
 )
 from agnus.redaction import Tokeniser, tags_in
+from agnus.threads import prepared
 from agnus.vocabulary import DataTag, Tier
 
 _CHECK_SECONDS = 180
@@ -155,6 +156,7 @@ class Gateway:
         fitting = self._routes(lambda each: checkpoint.allows(each) and size <= room(each))
         if not fitting:
             raise ModelFailed("It does not fit the model's context window.", too_long=True)
+        prepared()
         kept = checkpoint.ledger.kept_replies(prompt.identity) if prompt.identity else {}
 
         def ask_one(route: Route) -> Answer[T]:

@@ -18,6 +18,7 @@ from agnus.jobs import Lease
 from agnus.limits.ledger import DatabaseLedger
 from agnus.models import Repository
 from agnus.repositories.settings import config_for
+from agnus.threads import preparing
 from agnus.vocabulary import DataTag
 from reviews.context.graph.stored import stored_graph
 from reviews.context.history.snippets import RepositoryHistory
@@ -175,7 +176,8 @@ def _examine(
         deadline=lease.deadline - PUBLISHING_RESERVE_SECONDS,
     )
     skip = Skip() if ban else skipping(settings)
-    result, masked_diff = review_change(only_secrets(request) if skip.is_taken else request)
+    with preparing(review.repository_id):
+        result, masked_diff = review_change(only_secrets(request) if skip.is_taken else request)
     receipt = replace(result.receipt, skip=skip.match, is_skipped=skip.is_taken)
     result = replace(result, receipt=receipt)
     lease.confirm()
