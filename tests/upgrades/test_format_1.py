@@ -60,7 +60,9 @@ def test_it_is_restored_whole_and_its_jobs_are_done(empty_database, github, mode
         assert not any(map(is_alive, family))
         assert not (stack.home / "stack.json").exists()
 
-    assert column("SELECT name || ': ' || last_error FROM agnus_job WHERE state <> 'done'") == []
+    # The schedule may have queued another since.
+    gone_wrong = "state = 'failed' OR (state <> 'done' AND last_error <> '')"
+    assert column(f"SELECT name || ': ' || last_error FROM agnus_job WHERE {gone_wrong}") == []
     assert set(column("SELECT status FROM reviews_review")) == {"done"}
     heads = {number: pull.head_sha for number, pull in repository.pulls.items()}
     states = [repository.status(heads[each])["state"] for each in (PUSHED, DISMISSED, NEW)]

@@ -17,7 +17,7 @@ MAX_RIVALS = 200  # earlier findings in one place that a new one is compared wit
 ANYWHERE_BOUND = 0.4
 SAME_PLACE_BOUND = 0.2
 SAID_AGAIN_BOUND = 0.15  # a later review's remark on the very same lines, in the same category
-OTHER_CATEGORY_BOUND = 0.35  # in the same place, but the model filed the two apart
+OTHER_CATEGORY_BOUND = 0.35  # in the same place, but the model filed or quoted the two apart
 
 _ABOUT_A_SECRET = re.compile(
     r"secret|credential|hard-?\s?coded|password|token|(api|access|private).?key", re.IGNORECASE
@@ -35,8 +35,10 @@ def repeats(remark: Finding, other: Finding, likeness: Likeness = WORDS_ALONE) -
         return bool(_ABOUT_A_SECRET.search(remark.description))
     if other.rule_id and (other.rule_id == remark.rule_id or other.rule_id in remark.description):
         return True
-    filed_apart = other.source is Source.MODEL and other.category is not remark.category
-    bound = OTHER_CATEGORY_BOUND if filed_apart else SAME_PLACE_BOUND
+    # Losing a blocker costs more than saying it twice.
+    quoted_apart = remark.blocks and remark.evidence != other.evidence
+    is_apart = quoted_apart or other.category is not remark.category
+    bound = OTHER_CATEGORY_BOUND if is_apart and other.source is Source.MODEL else SAME_PLACE_BOUND
     return likeness.in_one_place(remark.description, other.description) >= bound
 
 

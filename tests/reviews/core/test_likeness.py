@@ -6,7 +6,12 @@ from agnus.vocabulary import Category, Severity
 from reviews.core.finding import Finding, Source
 from reviews.core.identity import Earlier
 from reviews.core.likeness import WORDS_ALONE, Likeness
-from reviews.pipeline.arbitrate.duplicates import match_earlier, repeats
+from reviews.pipeline.arbitrate.duplicates import (
+    OTHER_CATEGORY_BOUND,
+    SAME_PLACE_BOUND,
+    match_earlier,
+    repeats,
+)
 
 UNDEFINED = "Undefined name `total`"
 NAME_ERROR = "`total` is not defined, so this raises NameError"
@@ -43,7 +48,7 @@ def likeness(request, by_meaning):
 
 def remark(description, **fields):
     usual = {"file": "a.py", "line": 3, "category": Category.LOGIC, "source": Source.MODEL}
-    return Finding(description=description, severity=Severity.ERROR, **usual | fields)
+    return Finding(description=description, **{"severity": Severity.ERROR} | usual | fields)
 
 
 def said_before(new, old, likeness):
@@ -69,6 +74,18 @@ def test_two_bugs_on_one_line_stay_two(likeness, pair):
     first, second = map(remark, pair)
     assert not repeats(first, second, likeness)
     assert not said_before(first, second, likeness)
+
+
+def test_a_blocker_that_quotes_other_code_must_be_more_alike():
+    first = "The whole payload is compared, so a healthy endpoint is marked down on every check."
+    second = "A parsed payload has no includes, which throws a TypeError and records no check."
+    assert SAME_PLACE_BOUND <= WORDS_ALONE.in_one_place(first, second) < OTHER_CATEGORY_BOUND
+    original = remark(first, end_line=9, evidence="ok = payload === expected")
+    assert repeats(remark(second, evidence=original.evidence), original)
+    other_code = {"line": 5, "evidence": "ok = payload.includes(expected)"}
+    assert not repeats(remark(second, **other_code), original)
+    assert repeats(remark(second, severity=Severity.WARNING, **other_code), original)
+    assert repeats(remark(first, **other_code), original)
 
 
 def test_on_another_line_a_remark_must_be_more_alike(by_meaning):
