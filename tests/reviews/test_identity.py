@@ -95,6 +95,7 @@ def test_neither_admin_nor_retention_undoes_a_dismissal(service, model, admin_cl
     assert StoredFinding.objects.get().standing == "dismissed by maintainer"
 
 
+@pytest.mark.slow
 def test_the_upgrade_notes_each_repositorys_forge(transactional_db):
     before = connected()
     MigrationExecutor(connection).migrate([("agnus", "0008_investigations")])

@@ -66,6 +66,7 @@ def stored_secrets():
     return {name for name, text in texts.items() for each in (*VALUES, TOKEN) if each in text}
 
 
+@pytest.mark.slow
 def test_nothing_stays_in_clear_and_the_next_push_repeats_nothing(service, model):
     model.reply(REMARKS)
     with masking_as_released():

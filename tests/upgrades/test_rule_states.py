@@ -1,5 +1,6 @@
 """From rules and proposals as commit c8e69f9 could leave them."""
 
+import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -18,6 +19,7 @@ def upgrade():
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
+@pytest.mark.slow
 def test_what_had_drifted_is_reunited_and_no_rule_changes(transactional_db, repository):
     for statement, status in (("Edited.", "shadow"), ("Live.", "active"), ("Ended.", "retired")):
         rule = stored_rule(repository, statement, status=status, severity="error")

@@ -1,5 +1,6 @@
 from io import StringIO
 
+import pytest
 from django.core.management import call_command
 
 
@@ -9,6 +10,7 @@ def test_the_schema_is_valid_with_no_warnings():
     assert "/api/v1/reviews/{id}" in schema.getvalue()
 
 
+@pytest.mark.slow
 def test_the_docs_render_with_no_other_host(live_server, page):
     page.goto(f"{live_server}/api/docs")
     page.get_by_text("/api/v1/reviews/{id}").click()

@@ -1,5 +1,7 @@
 """Pages that two curators, or two clicks, use at once."""
 
+import pytest
+
 from feedback.models import Proposal
 from feedback.proposals.decisions import revise_proposal, try_in_shadow
 from rules.editing import change_rule, create_rule
@@ -17,6 +19,7 @@ def press(page, name):
     return page.inner_text("body")
 
 
+@pytest.mark.slow
 def test_a_rule_is_saved_once_and_edits_meet(page, live_server, admin_user, repository):
     sign_in(page, live_server.url)
     page.goto(f"{live_server.url}/admin/rules/rule/add/")
@@ -39,6 +42,7 @@ def test_a_rule_is_saved_once_and_edits_meet(page, live_server, admin_user, repo
     assert list(rules) == [("retired", ["src/"]), ("retired", [])]
 
 
+@pytest.mark.slow
 def test_nobody_approves_or_undoes_an_edit_unseen(page, live_server, admin_user, repository):
     proposal = try_in_shadow(pending_proposal(repository), "author")
     sign_in(page, live_server.url)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.feedback.dashboard.made_up import history
 from tests.support.browser import sign_in
 
@@ -23,6 +25,7 @@ def test_filtering_and_reaching_the_rows_by_keyboard(page, live_server, admin_us
     assert page.locator("#result_list .field-finding").count() == count > 0
 
 
+@pytest.mark.slow
 def test_charts_fit_a_phone_and_follow_the_theme(page, live_server, admin_user):
     history(findings=600)
     sign_in(page, live_server.url)

@@ -254,7 +254,7 @@ def create_pull(repo, call):
 def edit_pull(repo, call, number):
     if call.body != {"state": "closed"}:
         raise invalid("PullRequest", "state", "The stand-in can only close one")
-    repo.pulls[int(number)].state = "closed"
+    repo.close_pull(int(number))
     return repo.pull(int(number))
 
 
