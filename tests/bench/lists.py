@@ -70,6 +70,11 @@ def admin_queries(small):
     return dict(sorted(queries.items()))
 
 
+def their_late_page(first):
+    """Short of the last, since a long list's count is an estimate."""
+    return f"p={max(first.context_data['cl'].paginator.num_pages // 2, 1)}"
+
+
 def as_member(small):
     """A curator of 500 repositories, and the lists and pages that are open to them."""
     from django.test import Client
@@ -82,10 +87,9 @@ def as_member(small):
     Grant.objects.create(user=user, role=Grant.Role.CURATOR)
     (client := Client(SERVER_NAME="localhost")).force_login(user)
     pages = {
-        # Their own last page is not the list's.
-        path: (*queries[:-1], queries[-1] and "p=10")
+        path: (*queries[:-1], queries[-1] and their_late_page(first))
         for path, queries in admin_queries(small).items()
-        if client.get(path).status_code == 200
+        if (first := client.get(path)).status_code == 200
     }
     alone = ("", None, None, None, None, None)
     pages |= {f"/{each.path}": ("", "period=365", *alone[2:]) for each in SECTIONS}
