@@ -14,6 +14,7 @@ SPENT = """
 """
 
 
+@pytest.mark.slow
 def test_calls_pauses_and_logins_are_carried_over(db):
     loader = MigrationExecutor(connection).loader
     key = ("agnus", "0012_one_token_bucket")

@@ -8,6 +8,8 @@ import pytest
 from tests.support.repository import GitRepository
 from tests.support.stack import Stack
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def stack():

@@ -103,6 +103,7 @@ def test_second_up_is_refused(stack):
 
 
 @pytest.mark.parametrize("name", ["worker", "redis", "postgres"])
+@pytest.mark.slow
 def test_killed_process_is_restarted(stack, name):
     killed = stack.pid(name)
     os.kill(killed, signal.SIGKILL)
@@ -157,6 +158,7 @@ def test_a_backup_moves_work_to_a_new_home(backup_with_a_queued_review, stack, u
 @pytest.mark.parametrize(
     ("stop_signal", "during"), [(signal.SIGTERM, "initdb"), (signal.SIGHUP, "redis")]
 )
+@pytest.mark.slow
 def test_signal_during_start_leaves_no_process_behind(unstarted, stop_signal, during):
     unstarted.launch()
     unstarted.pid(during)
