@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 from django.db import OperationalError, connection
@@ -24,7 +25,7 @@ def run_job_task(job_id: int) -> None:
         take_turn(job_id)
 
 
-def keep_schedule(after_each: Callable[[], object]) -> NoReturn:
+def keep_schedule(heartbeat: Path | None = None) -> NoReturn:
     """No task: sent through Redis, a sweep would wait behind the jobs that it mends.
 
     All that it does is settled in PostgreSQL, so two of them do no harm.
@@ -37,7 +38,8 @@ def keep_schedule(after_each: Callable[[], object]) -> NoReturn:
                 beat()
         except Exception:
             logger.exception("A sweep failed.")
-        after_each()
+        if heartbeat:
+            heartbeat.touch()
         time.sleep(SWEEP_SECONDS)
 
 

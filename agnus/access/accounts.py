@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from agnus import audit
-from agnus.access.forge_rights import as_person, belongs, take_in
+from agnus.access.forge_rights import belongs, membership_at, take_in
 from agnus.diffs.text import storable
 from agnus.errors import BadInput
 from agnus.forges.values import Membership
@@ -29,8 +29,7 @@ class Arrival:
 
 
 def from_forge(provider: Provider, token: str, refresh_token: str) -> Arrival:
-    with as_person(provider, token) as forge:
-        membership = forge.membership()
+    membership = membership_at(provider, token)
     tokens = {"token": token, "refresh_token": refresh_token}
     return Arrival(provider=provider, membership=membership, **tokens)
 

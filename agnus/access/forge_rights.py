@@ -33,6 +33,11 @@ def as_person(provider: Provider, token: str) -> AbstractContextManager[Forge]:
     return closing(open_forge(credentials))
 
 
+def membership_at(provider: Provider, token: str) -> Membership:
+    with as_person(provider, token) as forge:
+        return forge.membership()
+
+
 def take_in(identity: Identity, membership: Membership) -> None:
     identity.login, identity.groups = membership.login, list(membership.groups)
     identity.repositories = list(membership.repositories)
@@ -113,14 +118,12 @@ def _checked(lapsed: Identity) -> Identity:
 
 def _membership(identity: Identity) -> Membership:
     try:
-        with as_person(identity.provider, identity.token) as forge:
-            return forge.membership()
+        return membership_at(identity.provider, identity.token)
     except Unauthorised:
         if not identity.refresh_token:
             raise
     _renew(identity)
-    with as_person(identity.provider, identity.token) as forge:
-        return forge.membership()
+    return membership_at(identity.provider, identity.token)
 
 
 def _renew(identity: Identity) -> None:

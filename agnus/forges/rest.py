@@ -4,13 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from urllib.parse import quote
 
 from pydantic import OnErrorOmit
 
 from agnus.forges import shapes
-from agnus.forges.api import STATUS_CONTEXT, Api, fitted, repository_path, segment
+from agnus.forges.api import STATUS_CONTEXT, Api, fitted, moment, repository_path, segment
 from agnus.forges.protocol import NotOnForge
 from agnus.forges.replies import Forbidden, Unprocessable
 from agnus.forges.rights import Right
@@ -215,8 +215,7 @@ class RestForge(ABC):
         return [(comment.number, comment.value()) for comment in listed]
 
     def _comments_since(self, path: str, since: datetime) -> list[shapes.PlacedComment]:
-        when = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        return self._api.every(shapes.PlacedComment, f"{path}?since={when}")
+        return self._api.every(shapes.PlacedComment, f"{path}?since={moment(since)}")
 
     def review_texts(self, repository: str, number: int) -> list[RemoteComment]:
         return []

@@ -48,9 +48,9 @@ class Organisation(models.Model):
         return (self.monthly_tokens, self.monthly_cost) != (None, None)
 
     @classmethod
-    def owning(cls, repository_name: str) -> Self:
+    def owning(cls, repository_name: str, **if_new: object) -> Self:
         owner = repository_name.partition("/")[0]
-        return cls.objects.get_or_create(name__iexact=owner, defaults={"name": owner})[0]
+        return cls.objects.get_or_create(name__iexact=owner, defaults={"name": owner, **if_new})[0]
 
 
 class Repository(models.Model):

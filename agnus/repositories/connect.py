@@ -17,7 +17,7 @@ from agnus.forges.values import ForgeKind, RemoteRepository, by_age
 from agnus.limits.forge_pace import forge_of
 from agnus.models import AuditEvent, Connection, Organisation, Repository
 from agnus.repositories.identity import by_id, erased, lock_owner, register_remote
-from agnus.repositories.settings import record_changes
+from agnus.repositories.settings import set_mode
 from agnus.vocabulary import MAX_PATH, REPOSITORY_PATH
 
 _TARGET = re.compile(rf"[A-Za-z0-9_.-]{{1,100}}|{REPOSITORY_PATH}")
@@ -180,16 +180,8 @@ def _record(kind: str, connection: Connection, under: Sequence[Repository], acto
 def _set_mode(
     connection: Connection, repositories: Sequence[Repository], mode: str, actor: str
 ) -> None:
-    if "/" in connection.target:
-        for repository in repositories:
-            before, repository.mode = dict(vars(repository)), mode
-            repository.save(update_fields=["mode"])
-            audit.record_settings(repository, before, actor=actor)
-    else:
-        organisation = Organisation.owning(connection.owner)
-        before, organisation.mode = dict(vars(organisation)), mode
-        organisation.save(update_fields=["mode"])
-        record_changes(organisation, before, actor=actor)
+    owners = repositories if "/" in connection.target else [Organisation.owning(connection.owner)]
+    set_mode(owners, mode, actor=actor)
 
 
 def _check_credentials(connection: Connection) -> None:

@@ -139,3 +139,13 @@ def record_changes(organisation: Organisation, before: Mapping[str, Any], *, act
         changes["settings"] = {"keys": keys}
     entry = audit.Entry(subject=subject, details=changes)
     audit.record_all("organisation_changed", [entry], actor=actor)
+
+
+def set_mode(owners: Iterable[Organisation | Repository], mode: str, *, actor: str) -> None:
+    for owner in owners:
+        before, owner.mode = dict(vars(owner)), mode
+        owner.save(update_fields=["mode"])
+        if isinstance(owner, Organisation):
+            record_changes(owner, before, actor=actor)
+        else:
+            audit.record_settings(owner, before, actor=actor)

@@ -23,7 +23,7 @@ from agnus.models import (
     StoredEndpoint,
 )
 from agnus.repositories.connect import connect, split_address
-from agnus.repositories.settings import check_budget, endpoint_of, record_changes
+from agnus.repositories.settings import check_budget, endpoint_of, set_mode
 
 APP_SLUG = "github"
 
@@ -60,10 +60,7 @@ def connect_quietly(url: str, *, kind: ForgeKind, base_url: str = "", **given: s
     """A new organisation starts `off`, so that nothing is reviewed before it has been chosen."""
     target = split_address(url, base_url, traits(kind))[1]
     with transaction.atomic():
-        owner = target.partition("/")[0]
-        Organisation.objects.get_or_create(
-            name__iexact=owner, defaults={"name": owner, "mode": Mode.OFF}
-        )
+        Organisation.owning(target, mode=Mode.OFF)
         return connect(url, kind=kind, base_url=base_url, seen=None, **given)
 
 
@@ -111,11 +108,7 @@ def turn_on(chosen: Collection[Repository] | None, mode: str, *, actor: str) -> 
     """With None, for every connected organisation, and so for its later repositories too."""
     if chosen is None:
         connected = Repository.objects.exclude(connection=None).values("organisation")
-        for organisation in Organisation.objects.filter(pk__in=connected).select_for_update():
-            before, organisation.mode = dict(vars(organisation)), mode
-            organisation.save(update_fields=["mode"])
-            record_changes(organisation, before, actor=actor)
-    for repository in chosen or ():
-        before, repository.mode = dict(vars(repository)), mode
-        repository.save(update_fields=["mode"])
-        audit.record_settings(repository, before, actor=actor)
+        organisations = Organisation.objects.filter(pk__in=connected).select_for_update()
+        set_mode(organisations, mode, actor=actor)
+    else:
+        set_mode(chosen, mode, actor=actor)

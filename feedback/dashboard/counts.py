@@ -88,8 +88,7 @@ def by_repository(scope: Scope, *measures: str) -> list[Slice]:
 
 def by_month(scope: Scope, *measures: str) -> list[Slice]:
     """Calendar months, the latest first. The period may begin inside the earliest."""
-    rows: QuerySet[Any] = scope.select(DailyCount, "day").annotate(month=TruncMonth("day"))
-    summed = rows.values_list("month").annotate(*(Sum(name) for name in measures))
+    sums = _sums(scope, TruncMonth("day"), measures)
     return [
         Slice(
             name=Cell(value=f"{month:%Y-%m}", label=_label(month, "Month")),
@@ -98,9 +97,9 @@ def by_month(scope: Scope, *measures: str) -> list[Slice]:
                 since=max(month, scope.since or month),
                 before=(month + timedelta(days=31)).replace(day=1),
             ),
-            counts=+Counter(dict(zip(measures, sums, strict=True))),
+            counts=sums[month],
         )
-        for month, *sums in summed.order_by("-month")
+        for month in sorted(sums, reverse=True)
     ]
 
 
@@ -125,7 +124,9 @@ def _compacting(counts: type[DailyCount | ConfidenceCount], keys: str) -> str:
     )
 
 
-def _sums(scope: Scope, key: str, measures: tuple[str, ...]) -> dict[Any, Counter[str]]:
+def _sums(
+    scope: Scope, key: str | TruncMonth, measures: tuple[str, ...]
+) -> dict[Any, Counter[str]]:
     rows: QuerySet[Any] = scope.select(DailyCount, "day").values_list(key)
     summed = rows.annotate(*(Sum(name) for name in measures))
     return {each: +Counter(dict(zip(measures, sums, strict=True))) for each, *sums in summed}

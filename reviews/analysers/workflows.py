@@ -188,7 +188,7 @@ def _of_file(
         if code == BAD_EXPRESSION:
             return None  # the probe has it
         if name := _QUOTED.search(message):
-            word = re.compile(rf"(?<![\w-]){re.escape(name[1])}(?![\w-])", re.IGNORECASE)
+            word = _whole_word(name[1])
             line = next((each.line for each in in_script if word.search(each.text)), line)
     if code == "invalid-needs":
         line = _line_of_need(module, message, line)
@@ -204,13 +204,16 @@ def _of_file(
 
 def _line_of_need(module: Module, message: str, job: int) -> int:
     """actionlint points at the job's name, which a change to its `needs` does not touch."""
-    name = re.escape(_QUOTED.findall(message)[1])
-    word, is_inside = re.compile(rf"(?<![\w-]){name}(?![\w-])", re.IGNORECASE), False
+    word, is_inside = _whole_word(_QUOTED.findall(message)[1]), False
     for number, text in enumerate(module.lines[job - 1 : job + 200], job):
         is_inside = is_inside or "needs:" in text
         if is_inside and word.search(text):
             return number
     return job
+
+
+def _whole_word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
 
 
 def _sentence(message: str) -> str:

@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -77,6 +76,7 @@ def worker(
     from agnus.jobs import Queue
     from workers.jobs import JOBS
     from workers.retention import watch_mirrors
+    from workers.tasks import keep_schedule  # which also registers the task
 
     names = [name.strip() for name in queues.split(",")]
     if unknown := set(names) - set(Queue):
@@ -86,9 +86,11 @@ def worker(
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     for kind in JOBS:  # now, so that no job waits for an import
         import_string(kind.run)
-    _load_tasks()
-    for chore in (_prepare_models, watch_mirrors, *[_keep_schedule] * schedules):
+    settle()
+    for chore in (_prepare_models, watch_mirrors):
         threading.Thread(target=chore, daemon=True).start()
+    if schedules:
+        threading.Thread(target=keep_schedule, daemon=True).start()
     threads = f"--concurrency={settings.WORKER_THREADS}"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     _celery(["worker", "--pool=threads", threads, "-Q", ",".join(names), *alone])
@@ -96,24 +98,13 @@ def worker(
 
 def scheduler() -> None:
     """Start scheduled jobs, and dispatch again those that were dropped."""
-    _start()
-    _load_tasks()
-    for stop in (signal.SIGTERM, signal.SIGINT):  # it holds nothing that could be lost
-        signal.signal(stop, lambda *_: sys.exit(0))
-    heartbeat = setting("AGNUS_HEARTBEAT_FILE")
-    _keep_schedule(Path(heartbeat).touch if heartbeat else lambda: None)
-
-
-def _keep_schedule(after_each: Callable[[], object] = lambda: None) -> None:
+    heartbeat = _start()
     from workers.tasks import keep_schedule
 
-    keep_schedule(after_each)
-
-
-def _load_tasks() -> None:
-    import workers.tasks  # noqa: F401
-
     settle()
+    for stop in (signal.SIGTERM, signal.SIGINT):  # it holds nothing that could be lost
+        signal.signal(stop, lambda *_: sys.exit(0))
+    keep_schedule(heartbeat)
 
 
 def _prepare_models() -> None:
@@ -142,7 +133,8 @@ def _celery(arguments: list[str]) -> None:
     app.start(["--quiet", *arguments])
 
 
-def _start(*, with_warnings: bool = False) -> None:
+def _start(*, with_warnings: bool = False) -> Path | None:
+    """Returns the file that shows this process to be alive, if one is set."""
     from agnus.config import load_operator_config
     from workers.runtime.logs import log_everything
     from workers.runtime.startup import disconnect, join_installation
@@ -156,14 +148,15 @@ def _start(*, with_warnings: bool = False) -> None:
 
     record_policy(operator.compliance)
     disconnect()
-    if heartbeat := setting("AGNUS_HEARTBEAT_FILE"):
+    heartbeat = Path(named).absolute() if (named := setting("AGNUS_HEARTBEAT_FILE")) else None
+    if heartbeat:
         from workers.runtime.heartbeat import keep_touching
 
-        os.environ["AGNUS_HEARTBEAT_FILE"] = str(path := Path(heartbeat).absolute())
-        keep_touching(path)
+        keep_touching(heartbeat)
     # Celery puts the working directory on the import path, so it must not be anyone's checkout.
     if config := os.environ.get("AGNUS_CONFIG"):
         os.environ["AGNUS_CONFIG"] = os.path.abspath(os.path.expanduser(config))  # noqa: PTH100, PTH111
     os.environ["AGNUS_HOME"] = str(home())
     home().mkdir(parents=True, exist_ok=True)
     os.chdir(home())
+    return heartbeat

@@ -28,7 +28,6 @@ class IndexedCodebase(Codebase):
         super().__init__(change)
         self._head = head
         self._cache = cache
-        self.repository = cache.repository
 
     @cached_property
     def paths(self) -> Collection[str]:
